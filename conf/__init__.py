@@ -1,0 +1,1 @@
+"""Profiles, flair rules and Spark properties, shipped as `isogloss.conf`."""

@@ -1,0 +1,67 @@
+# The default profile: small encoders that a CPU can train. docs/settings.md explains each key.
+seed: 0
+
+input:
+  text_column: null
+  encoding: utf-8-sig
+  day_first: null
+  max_reject_share: 0.05
+
+groups:
+  by: flair_country
+  column: null
+  target: {name: US, values: [US]}
+  reference: {name: GB/CA/AU, values: [GB, CA, AU]}
+  subreddits: []
+  flair_rules: null
+
+sentences:
+  min_words: 3
+  max_words: 100
+  max_per_author: 2000
+  max_author_share: 0.01
+  holdout_share: 0.1
+
+filter:
+  encoder: sentence-transformers/all-MiniLM-L6-v2
+  epochs: 1
+  min_steps: 300
+  batch_size: 64
+  learning_rate: 1.5e-4
+  max_tokens: 128
+  alpha: 0.6
+  binary_share: 0.5
+  neutral_share: 0.7
+  use_internationality: true
+
+classifier:
+  encoder: null
+  epochs: 1
+  min_steps: 100
+  batch_size: 64
+  learning_rate: 5e-5
+  max_tokens: 128
+
+phrases:
+  method: parser
+  parser: bundled
+  max_ngram: 5
+
+scoring:
+  mode: budget
+  min_count: 10
+  min_authors: 3
+  budget: 32
+  contexts: 20
+  sampler: distilbert/distilbert-base-uncased
+  window: 10
+  resample_share: 0.2
+
+runtime:
+  precision: auto
+  cores: null
+  partitions: null
+  batch_tokens: null
+  training_processes: 1
+
+spark: {}

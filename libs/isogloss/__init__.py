@@ -1,0 +1,1 @@
+"""Find the expressions that give a group away."""

@@ -1,0 +1,1 @@
+"""Sampling and occlusion (SOC): how much a phrase moves the classifier."""

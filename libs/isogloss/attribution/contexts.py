@@ -1,0 +1,39 @@
+"""A phrase in its sentence, as text and as a model's tokens."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+
+class Context(NamedTuple):
+    text: str
+    # The phrase's characters.
+    start: int
+    end: int
+
+
+class Encoded(NamedTuple):
+    ids: list[int]
+    # Each token's characters; special tokens have none.
+    offsets: list[tuple[int, int]]
+
+    def covering(self, start: int, end: int) -> list[int]:
+        """Positions of the tokens that hold any of these characters."""
+        return [i for i, (first, stop) in enumerate(self.offsets) if first < end and stop > start]
+
+
+def encode_around(tokenizer: Any, contexts: Sequence[Context], max_tokens: int) -> list[Encoded]:
+    """Tokens of each context. A sentence that is too long is cut around its phrase, not at its end."""
+    batch = tokenizer([c.text for c in contexts], return_offsets_mapping=True, return_special_tokens_mask=True)
+    encoded = []
+    for context, ids, offsets, special in zip(
+        contexts, batch["input_ids"], batch["offset_mapping"], batch["special_tokens_mask"], strict=True
+    ):
+        whole = Encoded(ids, offsets)
+        if len(ids) > max_tokens:
+            phrase = whole.covering(context.start, context.end) or [0]
+            middle = (phrase[0] + phrase[-1]) / 2
+            nearest = sorted(range(len(ids)), key=lambda i: -1 if special[i] else abs(i - middle))
+            kept = sorted(nearest[:max_tokens])
+            whole = Encoded([ids[i] for i in kept], [offsets[i] for i in kept])
+        encoded.append(whole)
+    return encoded

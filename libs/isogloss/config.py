@@ -1,0 +1,246 @@
+"""Settings: a profile or a file, its `extends` chain and `--set` overrides, checked by pydantic."""
+
+import codecs
+import difflib
+import re
+from collections.abc import Sequence
+from functools import reduce
+from importlib import resources
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import pycountry
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import NonNegativeInt as Count
+from pydantic import PositiveInt as Positive
+
+from isogloss.errors import UserError
+
+CONF = Path(str(resources.files("isogloss.conf")))
+PROFILES = ("laptop", "paper", "demo")
+SIDES = ("target", "reference")
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Input(Section):
+    text_column: str | None
+    encoding: str
+    day_first: bool | None
+    max_reject_share: Share
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str) -> str:
+        try:
+            return codecs.lookup(name).name
+        except LookupError:
+            raise ValueError(f"'{name}' is not an encoding that Python knows") from None
+
+
+class Side(Section):
+    name: str
+    values: Annotated[list[str], Field(min_length=1)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_after_values(cls, given: Any) -> Any:
+        if isinstance(given, dict) and isinstance(given.get("values"), list):
+            return {"name": "/".join(map(str, given["values"])), **given}
+        return given
+
+
+class Groups(Section):
+    by: Literal["flair_country", "flair_pattern", "subreddit", "column"]
+    column: str | None
+    target: Side
+    reference: Side
+    subreddits: list[str]
+    flair_rules: str | None
+
+    @property
+    def by_flair(self) -> bool:
+        return self.by.startswith("flair")
+
+    @property
+    def selection(self) -> list[Any]:
+        """What decides which posts are kept. By country, every known country is, whatever the sides."""
+        values = [] if self.by == "flair_country" else [self.target.values, self.reference.values]
+        return [self.by, self.column, self.subreddits, values]
+
+    def side(self, side: str) -> Side:
+        return self.target if side == "target" else self.reference
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (self.by == "column") != bool(self.column):
+            raise ValueError("'by: column' and 'column: NAME' go together")
+        if self.subreddits and self.by != "flair_pattern":
+            raise ValueError("'subreddits' is only for 'by: flair_pattern'")
+        fold = str if self.by == "flair_pattern" else str.casefold
+        if shared := set(map(fold, self.target.values)) & set(map(fold, self.reference.values)):
+            raise ValueError(f"'{min(shared)}' is on both sides; keep it on one")
+        for value in self.target.values + self.reference.values:
+            if self.by == "flair_country" and not pycountry.countries.get(alpha_2=value):
+                raise ValueError(f"'{value}' is not an ISO country code such as US or GB")
+            if self.by == "flair_pattern":
+                try:
+                    re.compile(value)
+                except re.error as error:
+                    raise ValueError(f"'{value}' is not a regular expression ({error})") from None
+        return self
+
+
+class Sentences(Section):
+    min_words: Positive
+    max_words: Positive
+    max_per_author: Positive
+    max_author_share: Share
+    holdout_share: Annotated[float, Field(gt=0, le=0.3)]
+
+
+class Training(Section):
+    epochs: Annotated[float, Field(gt=0)]
+    min_steps: Count
+    batch_size: Positive
+    learning_rate: Annotated[float, Field(gt=0)]
+    max_tokens: Annotated[int, Field(ge=8, le=512)]
+
+
+class Filter(Training):
+    encoder: str
+    alpha: Annotated[float, Field(gt=0.5, lt=1)]
+    binary_share: Annotated[float, Field(ge=0, lt=1)]
+    neutral_share: Annotated[float, Field(ge=0, lt=1)]
+    use_internationality: bool
+
+
+class Classifier(Training):
+    encoder: str | None
+
+
+class Phrases(Section):
+    method: Literal["parser", "ngrams"]
+    parser: str
+    max_ngram: Positive
+
+
+class Scoring(Section):
+    mode: Literal["budget", "textbook"]
+    min_count: Positive
+    min_authors: Positive
+    budget: Annotated[int, Field(ge=2)]
+    contexts: Positive
+    sampler: str | None
+    window: Positive
+    resample_share: Annotated[float, Field(gt=0, le=1)]
+
+
+class Runtime(Section):
+    precision: Literal["auto", "bf16", "fp32"]
+    cores: Positive | None
+    partitions: Positive | None
+    batch_tokens: Positive | None
+    training_processes: Positive
+
+
+class Settings(Section):
+    seed: Annotated[int, Field(ge=0, lt=2**31)]
+    input: Input
+    groups: Groups
+    sentences: Sentences
+    filter: Filter
+    classifier: Classifier
+    phrases: Phrases
+    scoring: Scoring
+    runtime: Runtime
+    spark: dict[str, str]
+
+    def get(self, dotted_key: str) -> Any:
+        value = reduce(getattr, dotted_key.split("."), self)
+        return value.model_dump() if isinstance(value, BaseModel) else value
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """A mapping whose scalars are all strings, so that NO stays Norway. pydantic gives them their types."""
+    try:
+        content = yaml.load(path.read_bytes(), yaml.BaseLoader) or {}
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        raise UserError(f"{path} is not valid YAML: {error}") from None
+    if not isinstance(content, dict):
+        raise UserError(f"{path} must hold 'key: value' lines.")
+    return content
+
+
+def load_settings(config: str = "laptop", overrides: Sequence[str] = ()) -> Settings:
+    merged = _merge(_read_chain(config, Path(), ()), _parse_overrides(overrides))
+    try:
+        return Settings.model_validate(merged)
+    except ValidationError as error:
+        raise UserError(_explain(error.errors()[0])) from None
+
+
+def _read_chain(name: str, folder: Path, seen: tuple[Path, ...]) -> dict[str, Any]:
+    path = CONF / f"{name}.yaml" if name in PROFILES else (folder / name).resolve()
+    if not path.is_file():
+        raise UserError(f"'{name}' is neither a settings file nor a profile ({', '.join(PROFILES)}).")
+    if path in seen:
+        raise UserError(f"{path} extends itself. Remove the loop from 'extends'.")
+    content = read_yaml(path)
+    if name == "laptop":
+        return _merge({}, content)
+    parent = _read_chain(str(content.pop("extends", "laptop")), path.parent, (*seen, path))
+    return _merge(parent, content)
+
+
+def _parse_overrides(overrides: Sequence[str]) -> dict[str, Any]:
+    parsed: dict[str, Any] = {}
+    for override in overrides:
+        key, equals, text = (part.strip() for part in override.partition("="))
+        if not (key and equals):
+            raise UserError(f"--set needs key=value, not '{override}'.")
+        try:
+            value = yaml.load(text, yaml.BaseLoader) if text.startswith(("[", "{")) else text
+        except yaml.YAMLError as error:
+            raise UserError(f"The value of --set {key} is not valid YAML: {error}") from None
+        node = parsed
+        *sections, last = ["spark", key] if key.startswith("spark.") else key.split(".")
+        for section in sections:
+            if not isinstance(node := node.setdefault(section, {}), dict):
+                raise UserError(f"--set gives '{section}' both a value and keys. Remove one.")
+        node[last] = value
+    return parsed
+
+
+def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    if "values" in changes:
+        # A side with new members must not keep the old side's name.
+        merged.pop("name", None)
+    for key, value in changes.items():
+        inherited = merged.get(key)
+        if isinstance(value, dict):
+            merged[key] = _merge(inherited if isinstance(inherited, dict) else {}, value)
+        elif value != "" or not isinstance(inherited, dict):
+            merged[key] = None if value in ("null", "~", "") else value
+    return merged
+
+
+def _explain(problem: Any) -> str:
+    key = ".".join(map(str, problem["loc"]))
+    if problem["type"] != "extra_forbidden":
+        given = f" (it is '{problem['input']}')" if isinstance(problem["input"], str) else ""
+        return f"Setting '{key}': {problem['msg'].removeprefix('Value error, ')}{given}."
+    section: Any = Settings
+    for name in problem["loc"][:-1]:
+        section = section.model_fields[name].annotation
+    known = list(section.model_fields)
+    close = difflib.get_close_matches(str(problem["loc"][-1]), known, n=1)
+    mend = f"Did you mean '{close[0]}'?" if close else f"The keys there are: {', '.join(known)}."
+    return f"Unknown setting '{key}'. {mend}"

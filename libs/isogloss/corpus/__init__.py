@@ -1,0 +1,1 @@
+"""Reading posts, resolving flair and cutting text into sentences."""

@@ -1,0 +1,33 @@
+"""Times as dumps and spreadsheets write them."""
+
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+from dateutil import parser
+
+# Larger Unix times are in milliseconds: in seconds they would lie past the year 5000.
+MAX_UNIX_SECONDS = 1e11
+_UNIX_TIME = re.compile(r"\d{9,}([.,]\d+)?")
+_YEAR_FIRST = re.compile(r"\d{4}")
+
+
+class AmbiguousDateError(Exception):
+    """Day and month could be read either way round."""
+
+
+def parse_time(value: Any, day_first: bool | None) -> datetime:
+    """The time in UTC, to the second. Raises ValueError or OverflowError for what is no time."""
+    text = str(value).strip()
+    if isinstance(value, int | float) or _UNIX_TIME.fullmatch(text):
+        seconds = float(text.replace(",", "."))
+        return datetime.fromtimestamp(int(seconds / 1000 if seconds > MAX_UNIX_SECONDS else seconds), UTC)
+    # A spreadsheet's day number or a rounded 1.4E+09 would be misread by the lenient parser.
+    if re.fullmatch(r"\d{1,7}([.,]\d+)?(E\+?\d+)?", text, re.IGNORECASE):
+        raise ValueError(text)
+    orders = [False] if _YEAR_FIRST.match(text) else [False, True] if day_first is None else [day_first]
+    readings = {parser.parse(text, dayfirst=order, default=datetime(1970, 1, 1)) for order in orders}
+    if len(readings) > 1:
+        raise AmbiguousDateError(text)
+    moment = readings.pop().replace(microsecond=0)
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,0 +1,58 @@
+"""Finding input files and opening them, compressed or not."""
+
+import bz2
+import gzip
+import lzma
+import sys
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import IO, Any
+
+from isogloss.errors import UserError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+JSON_SUFFIXES = ("", ".ndjson", ".jsonl", ".json")
+TABLE_SUFFIXES = (".csv", ".tsv")
+PUSHSHIFT_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}
+OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".zst": lambda file: zstd.open(file, options=PUSHSHIFT_WINDOW),
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+
+
+def content_suffix(path: Path) -> str:
+    """The suffix under the compression's: `.csv` for `a.csv.gz`, nothing for `RC_2016-06.zst`."""
+    return (path.with_suffix("") if path.suffix.lower() in OPENERS else path).suffix.lower()
+
+
+def find_inputs(names: Sequence[str]) -> list[Path]:
+    """The named files, each once, in an order that does not depend on how they were given."""
+    paths = sorted({Path(name).resolve() for name in names})
+    for path in paths:
+        if path.is_dir():
+            raise UserError(f"{path} is a folder. Name the files in it, as in {path / '*.zst'}.")
+        if not path.is_file():
+            raise UserError(f"The input file {path} does not exist. Check the path.")
+        if content_suffix(path) not in JSON_SUFFIXES + TABLE_SUFFIXES:
+            raise UserError(f"{path} is of no known kind. Give a dump, or a .ndjson, .csv or .tsv file.")
+    return paths
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[tuple[IO[bytes], Callable[[], int]]]:
+    """The file's content, and a function that tells how many bytes on disk are read so far."""
+    try:
+        with path.open("rb") as file, OPENERS.get(path.suffix.lower(), nullcontext)(file) as stream:
+            yield stream, file.tell
+    except PermissionError:
+        raise UserError(f"{path} may not be read. Check its permissions.") from None
+    except (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+        raise UserError(f"{path} is cut short or damaged ({error}). Download it again.") from None

@@ -1,0 +1,1 @@
+"""Sentence classifiers: losses, training, batched inference and the choice of device."""

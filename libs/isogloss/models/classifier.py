@@ -1,0 +1,79 @@
+"""The sentence classifier behind both the three-way filter and the binary model."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+from transformers import AutoModel, AutoTokenizer
+
+from isogloss.models.hub import model_folder
+
+# The binary model has the first two logits, and the filter all three.
+TARGET, REFERENCE, NEUTRAL = range(3)
+HEAD_WEIGHTS = "head.pt"
+HEAD_CONFIG = "head.json"
+
+
+class SentenceClassifier(nn.Module):
+    """A linear head on the mean of an encoder's states, joined by the author's internationality if asked."""
+
+    def __init__(self, encoder_name: str, classes: int, use_internationality: bool, max_tokens: int) -> None:
+        super().__init__()
+        folder = model_folder(encoder_name)
+        self.encoder = AutoModel.from_pretrained(folder, dtype=torch.float32)
+        if getattr(self.encoder, "pooler", None) is not None:
+            # It is never used, and DDP waits for a gradient from every parameter.
+            self.encoder.pooler = None
+        self.tokenizer = load_tokenizer(folder)
+        self.use_internationality = use_internationality
+        self.max_tokens = max_tokens
+        self.head = nn.Linear(self.encoder.config.hidden_size + 2 * use_internationality, classes)
+
+    def forward(self, ids: torch.Tensor, mask: torch.Tensor, features: torch.Tensor | None = None) -> torch.Tensor:
+        states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+        # Scores are differences of logits, so the last steps stay in fp32.
+        with torch.autocast(ids.device.type, enabled=False):
+            pooled = (states.float() * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+            if self.use_internationality:
+                assert features is not None
+                pooled = torch.cat([pooled, features], 1)
+            return self.head(pooled)
+
+    def encode(self, texts: Sequence[str]) -> list[list[int]]:
+        return self.tokenizer(list(texts), truncation=True, max_length=self.max_tokens)["input_ids"]
+
+    def start_head_from(self, folder: Path) -> None:
+        """Take over what another model's head knows about the text, for the classes that both have."""
+        weights = torch.load(folder / HEAD_WEIGHTS, map_location="cpu", weights_only=True)
+        classes, width = self.head.weight.shape
+        self.head.load_state_dict({"weight": weights["weight"][:classes, :width], "bias": weights["bias"][:classes]})
+
+    def save(self, folder: Path) -> None:
+        self.encoder.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+        torch.save(self.head.state_dict(), folder / HEAD_WEIGHTS)
+        config = {
+            "classes": self.head.out_features,
+            "use_internationality": self.use_internationality,
+            "max_tokens": self.max_tokens,
+        }
+        (folder / HEAD_CONFIG).write_text(json.dumps(config), encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> "SentenceClassifier":
+        model = cls(str(folder), **json.loads((folder / HEAD_CONFIG).read_text(encoding="utf-8")))
+        model.start_head_from(folder)
+        return model.eval()
+
+
+def load_tokenizer(folder: str) -> Any:
+    # A "[PAD]" or "[MASK]" that an author typed stays text.
+    return AutoTokenizer.from_pretrained(folder, split_special_tokens=True)
+
+
+def internationality_features(values: Sequence[float | None]) -> torch.Tensor:
+    """The value, centred, and a flag for authors who have none."""
+    return torch.tensor([[0.0, 1.0] if value is None else [2 * value - 1, 0.0] for value in values])

@@ -1,0 +1,36 @@
+"""Pretrained models by hub name or folder, downloaded once and then used offline."""
+
+from functools import cache
+from pathlib import Path
+
+from huggingface_hub import try_to_load_from_cache
+
+from isogloss.errors import UserError
+
+WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin", "model.safetensors.index.json")
+TOKENIZER_FILES = ("tokenizer.json", "vocab.txt", "spiece.model", "sentencepiece.bpe.model")
+
+
+def _cached(name: str, candidates: tuple[str, ...]) -> str | None:
+    found = (try_to_load_from_cache(name, candidate) for candidate in candidates)
+    return next((path for path in found if isinstance(path, str)), None)
+
+
+@cache
+def model_folder(name: str) -> str:
+    """A local folder with the model and its tokenizer. The hub is asked only when the cache lacks them."""
+    if (Path(name) / "config.json").is_file():
+        return name
+    try:
+        if not (_cached(name, WEIGHT_FILES) and _cached(name, TOKENIZER_FILES)):
+            # Imported here: it takes seconds, and the driver otherwise needs no model library.
+            from transformers import AutoModel, AutoTokenizer
+
+            AutoModel.from_pretrained(name)
+            AutoTokenizer.from_pretrained(name)
+    except (OSError, ValueError) as error:
+        raise UserError(
+            f"The model '{name}' is neither a model folder nor one that could be downloaded from the "
+            "Hugging Face hub. Check the name and the network."
+        ) from error
+    return str(Path(str(_cached(name, WEIGHT_FILES))).parent)

@@ -1,0 +1,1 @@
+"""Constituency parsing and the candidate phrases that it yields."""

@@ -1,0 +1,1 @@
+"""The bundled parser head, as written by `isogloss train-parser`."""

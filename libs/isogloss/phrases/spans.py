@@ -1,0 +1,68 @@
+"""Candidate phrases of a sentence: the nodes of its tree, or its n-grams."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from nltk import Tree
+
+from isogloss.phrases.tokens import Token
+from isogloss.phrases.treebank import constituents
+
+NAME_TAGS = ("NNP", "NNPS")
+# Words that may stand inside a name, as in "the Bank of England".
+NAME_GLUE_TAGS = ("DT", "IN", "CC", "POS", "HYPH", ",", ".")
+_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+_CLITIC = re.compile(r"'(?:s|m|d|ll|re|ve)\b", re.IGNORECASE)
+
+
+class Phrase(NamedTuple):
+    start_char: int
+    end_char: int
+    expression: str
+    label: str
+    is_name: bool | None
+
+
+def tree_phrases(text: str, tokens: Sequence[Token], tree: Tree) -> list[Phrase]:
+    """Each distinct yield once, without punctuation at its ends, labelled by its lowest node."""
+    tags = [tag for _, tag in tree.pos()]
+    inside_word = {i for word in _WORD.finditer(text) for i in range(word.start() + 1, word.end())}
+    leaves = [(tag, index, index + 1) for index, tag in enumerate(tags)]
+    phrases = {}
+    for label, first, stop in [*constituents(tree), *_split_words(tokens, tags, inside_word), *leaves]:
+        kept = [i for i in range(first, stop) if _WORD.search(tokens[i].text)]
+        if not kept:
+            continue
+        start, end = tokens[kept[0]].start, tokens[kept[-1]].end
+        # Half of "don't" or "gonna" is no expression, but "Sam" in "Sam's" is.
+        if start in inside_word or (end in inside_word and not _CLITIC.match(text, end)):
+            continue
+        is_name = tags[kept[-1]] in (*NAME_TAGS, "POS") and _is_name([tags[i] for i in kept])
+        phrases[start, end] = Phrase(start, end, text[start:end].lower(), label, is_name)
+    return sorted(phrases.values())
+
+
+def _is_name(tags: list[str]) -> bool:
+    opens_with_preposition = tags[0] in ("IN", "CC")
+    content = [tag for tag in tags if tag not in NAME_GLUE_TAGS]
+    return bool(content) and not opens_with_preposition and all(tag in NAME_TAGS for tag in content)
+
+
+def _split_words(tokens: Sequence[Token], tags: list[str], inside_word: set[int]) -> Iterator[tuple[str, int, int]]:
+    """Words that the treebank cuts in two, such as "y'all", which the tree has no node for."""
+    first = 0
+    for stop, token in enumerate(tokens, 1):
+        if token.end not in inside_word:
+            if stop - first > 1:
+                yield "+".join(tags[first:stop]), first, stop
+            first = stop
+
+
+def ngram_phrases(text: str, max_words: int) -> list[Phrase]:
+    words = list(_WORD.finditer(text))
+    return [
+        Phrase(first.start(), last.end(), text[first.start() : last.end()].lower(), f"{length}-gram", None)
+        for index, first in enumerate(words)
+        for length, last in enumerate(words[index : index + max_words], 1)
+    ]

@@ -1,0 +1,48 @@
+"""Simple models to set the trained ones against, on samples of bounded size."""
+
+import numpy as np
+import pandas as pd
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from isogloss.models.quality import auc, balanced_accuracy
+from isogloss.pipeline.stage import Job
+
+MAX_SAMPLE = 200_000
+
+
+def sample(job: Job, sentences: DataFrame, split: str) -> DataFrame:
+    """All of a split's sentences, or a random MAX_SAMPLE of them, in an order that the seed fixes."""
+    rows = sentences.where(F.col("split") == split).withColumn("is_target", F.col("side") == "target")
+    return rows.orderBy(job.shuffled("sample", "sentence_id")).limit(MAX_SAMPLE)
+
+
+def internationality_accuracy(fit_on: pd.DataFrame, test: pd.DataFrame) -> float:
+    """Balanced accuracy of a logistic regression on internationality alone."""
+    from sklearn.linear_model import LogisticRegression
+
+    def features(rows: pd.DataFrame) -> np.ndarray:
+        values = rows.internationality.astype(float)
+        return np.column_stack([values.fillna(0), values.isna()])
+
+    model = LogisticRegression(class_weight="balanced").fit(features(fit_on), fit_on.is_target)
+    return balanced_accuracy(model.predict(features(test)), test.is_target.to_numpy())
+
+
+def tfidf_quality(job: Job, sentences: DataFrame) -> dict[str, float]:
+    """A tf-idf logistic regression, fitted on an executor so that no text comes to the driver."""
+    rows = sample(job, sentences, "train").union(sample(job, sentences, "test")).select("split", "text", "is_target")
+    quality = rows.groupBy().applyInPandas(_fit_tfidf, "auc double, accuracy double").collect()[0]
+    return {"test AUC of tf-idf": quality.auc, "test balanced accuracy of tf-idf": quality.accuracy}
+
+
+def _fit_tfidf(rows: pd.DataFrame) -> pd.DataFrame:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+
+    train, test = rows[rows.split == "train"], rows[rows.split == "test"]
+    model = make_pipeline(TfidfVectorizer(sublinear_tf=True), LogisticRegression(class_weight="balanced", max_iter=500))
+    margins = model.fit(train.text, train.is_target).decision_function(test.text)
+    is_target = test.is_target.to_numpy()
+    return pd.DataFrame([[auc(margins, is_target), balanced_accuracy(margins > 0, is_target)]])

@@ -1,0 +1,133 @@
+"""Runs the stages in order. All reading, writing, skipping and timing happens here."""
+
+import json
+import re
+import shutil
+import time
+import uuid
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from pyspark.errors import PythonException
+
+from isogloss.config import Settings
+from isogloss.corpus.files import find_inputs
+from isogloss.errors import UserError
+from isogloss.pipeline.java import find_java
+from isogloss.pipeline.session import start_spark
+from isogloss.pipeline.stage import Job, Output, Stage, digest, file_stamps
+from isogloss.pipeline.stages import authors, classifier, filter, ingest, phrases, scores, sentences
+from isogloss.pipeline.tables import Origin, Tables
+from isogloss.pipeline.workspace import Workspace
+from isogloss.progress import log
+
+STAGES = [module.STAGE for module in (ingest, authors, sentences, filter, classifier, phrases, scores)]
+STAGE_NAMES = [stage.name for stage in STAGES]
+
+
+def run_pipeline(
+    inputs: Sequence[str], out: str, settings: Settings, until: str = "scores", redo: str | None = None
+) -> Job:
+    """Bring the workspace up to date as far as `until`. Stages from `redo` on run even if unchanged."""
+    stages = STAGES[: _position(until) + 1]
+    forced = STAGE_NAMES[_position(redo) :] if redo else []
+    workspace, paths = Workspace.at(out), find_inputs(inputs)
+    find_java()
+    files = {stage.name: file_stamps(stage.prepare(settings, paths)) for stage in stages}
+    with workspace.writing():
+        spark = start_spark(settings)
+        job = Job(spark, settings, workspace, Tables(spark, workspace), paths)
+        # Reading every state first refuses a newer format before anything is written.
+        for name in workspace.table_names():
+            job.tables.state(name)
+        run_id = uuid.uuid4().hex[:12]
+        try:
+            for stage in stages:
+                _update(job, stage, files[stage.name], run_id, stage.name in forced)
+        except UserError:
+            _update_metrics(job)
+            raise
+        _update_metrics(job)
+    return job
+
+
+def _position(name: str) -> int:
+    if name not in STAGE_NAMES:
+        raise UserError(f"There is no stage '{name}'. The stages are: {', '.join(STAGE_NAMES)}.")
+    return STAGE_NAMES.index(name)
+
+
+def _update(job: Job, stage: Stage, files: dict[str, Any], run_id: str, forced: bool) -> None:
+    inputs = {"files": files, "tables": job.identities(*stage.reads)}
+    settings = {key: job.settings.get(key) for key in stage.settings}
+    fingerprint = digest(stage.name, stage.revision, inputs, settings)
+    if not forced and _is_current(job, stage, fingerprint):
+        log.info("%s: up to date", stage.name)
+        return
+    log.info("%s: running", stage.name)
+    if forced:
+        _remove_models(job, stage, keep=None)
+    started_at, started = datetime.now(UTC), time.monotonic()
+
+    def record(status: str) -> None:
+        seconds = time.monotonic() - started
+        row = {
+            "run_id": run_id,
+            "stage": stage.name,
+            "status": status,
+            "started_at": started_at,
+            "seconds": seconds,
+        }
+        row |= {"inputs": json.dumps(inputs), "settings": json.dumps(settings)}
+        job.tables.append("runs", job.tables.frame("runs", [row]))
+
+    try:
+        output = _build_and_commit(job, stage, fingerprint, run_id)
+    except Exception:
+        record("failed")
+        raise
+    log.info("%s: done in %.0f s. %s", stage.name, time.monotonic() - started, output.summary)
+    record("done")
+
+
+def _is_current(job: Job, stage: Stage, fingerprint: str) -> bool:
+    if job.tables.origin(stage.main_table).model and not job.model_behind(stage).is_dir():
+        return False
+    return all(job.tables.origin(name).fingerprint == fingerprint for name in stage.writes)
+
+
+def _build_and_commit(job: Job, stage: Stage, fingerprint: str, run_id: str) -> Output:
+    try:
+        output = stage.build(job, *map(job.tables.read, stage.reads))
+        origin = Origin(fingerprint, output.metrics, *((output.model.name, run_id) if output.model else ()))
+        for name in stage.writes:
+            job.tables.replace(name, output.tables[name], origin)
+    except PythonException as error:
+        # An executor's exception arrives as the text of its traceback.
+        if mistake := re.search(rf"^isogloss\.errors\.{UserError.__name__}: (.*)", str(error), re.MULTILINE):
+            raise UserError(mistake[1]) from error
+        raise
+    finally:
+        job.spark.catalog.clearCache()
+        shutil.rmtree(job.workspace.scratch, ignore_errors=True)
+    _remove_models(job, stage, keep=output.model)
+    return output
+
+
+def _remove_models(job: Job, stage: Stage, keep: Path | None) -> None:
+    for folder in job.workspace.model(stage.name, "").glob("[0-9a-f]" * 16 + "*"):
+        if folder != keep:
+            shutil.rmtree(folder)
+
+
+def _update_metrics(job: Job) -> None:
+    """`metrics` mirrors the figures that each stage stored with its own table."""
+    rows = [
+        {"stage": stage.name, "name": name, "value": float(value)}
+        for stage in STAGES
+        for name, value in job.tables.origin(stage.main_table).metrics.items()
+    ]
+    if rows and job.tables.origin("metrics").fingerprint != digest(rows):
+        job.tables.replace("metrics", job.tables.frame("metrics", rows), Origin(digest(rows)))

@@ -1,0 +1,103 @@
+"""Every table's columns: name, Spark type and comment."""
+
+FORMAT_VERSION = 1
+
+Column = tuple[str, str, str]
+AUTHOR_ID = ("author_id", "string", "Keyed hash of the user name; a post with no author stands as its own")
+SENTENCE_ID = ("sentence_id", "string", "The comment's id, a colon and the sentence's place in it")
+SUBREDDIT = ("subreddit", "string", "Where it was posted")
+SIDE = ("side", "string", "target or reference; null for an author on neither")
+EXPRESSION = ("expression", "string", "The words, in lower case")
+STAGE = ("stage", "string", "Name of the stage")
+
+SCHEMAS: dict[str, list[Column]] = {
+    "comments": [
+        ("id", "string", "Reddit's id: a comment's without t1_, a submission's with t3_"),
+        AUTHOR_ID,
+        ("parent_id", "string", "The id of the post that this answers"),
+        SUBREDDIT,
+        ("created_at", "timestamp", "When it was posted, in UTC"),
+        ("body", "string", "Markdown, with mentions of users masked"),
+        ("label", "string", "The value that grouped it, when grouping by column or subreddit"),
+        ("is_bot", "boolean", "Whether the author's name or the text marks a bot"),
+    ],
+    "flairs": [
+        AUTHOR_ID,
+        SUBREDDIT,
+        ("flair", "string", "The flair's text"),
+        ("resolved_to", "string", "A country code, or a side when grouping by pattern; null if unresolved"),
+        ("reason", "string", "Why it did or did not resolve"),
+    ],
+    "rejects": [
+        ("file", "string", "The input file"),
+        ("line", "bigint", "The line on which the record starts"),
+        ("reason", "string", "Why it could not be read"),
+    ],
+    "authors": [
+        AUTHOR_ID,
+        ("country", "string", "ISO code from flair; null if unknown or under another grouping"),
+        SIDE,
+        ("known_replies", "bigint", "Replies to other authors of known country"),
+        ("foreign_replies", "bigint", "Replies to authors of another country"),
+        ("internationality", "double", "foreign_replies / known_replies; null with no known replies"),
+    ],
+    "sentences": [
+        SENTENCE_ID,
+        ("comment_id", "string", "The id in comments"),
+        AUTHOR_ID,
+        SIDE,
+        ("split", "string", "train, validation or test; the same for all of an author's sentences"),
+        ("text", "string", "Plain text"),
+    ],
+    "filtered_sentences": [
+        SENTENCE_ID,
+        ("p_target", "double", "The filter's probability that it is typical of the target"),
+        ("p_neutral", "double", "The filter's probability that it is typical of neither side"),
+        ("p_reference", "double", "The filter's probability that it is typical of the reference"),
+        ("kept", "boolean", "Whether the likeliest of the three is the author's own side"),
+    ],
+    "test_predictions": [
+        SENTENCE_ID,
+        ("margin", "double", "The classifier's target logit less its reference logit"),
+    ],
+    "phrases": [
+        SENTENCE_ID,
+        EXPRESSION,
+        ("label", "string", "Constituent label, or the part-of-speech tag of a single word"),
+        ("start_char", "int", "Offset of the first character in the sentence, in code points from 0"),
+        ("end_char", "int", "Offset past the last character"),
+        ("is_name", "boolean", "Whether it is tagged as a proper name; null for n-grams"),
+    ],
+    "expression_scores": [
+        EXPRESSION,
+        ("score", "double", "Mean SOC score in logits; positive means target"),
+        ("score_low", "double", "Lower end of the 95% interval, with authors as the units"),
+        ("score_high", "double", "Upper end of the 95% interval"),
+        ("occurrences", "bigint", "Times it is a phrase of a kept sentence"),
+        ("authors", "bigint", "Authors of those occurrences"),
+        ("target_count", "bigint", "Times its words occur in all of the target's sentences"),
+        ("reference_count", "bigint", "Times its words occur in all of the reference's sentences"),
+        ("log_odds_z", "double", "z-score of the log-odds ratio of the two counts, with a prior"),
+        ("kind", "string", "name or wording; null for n-grams"),
+        ("label", "string", "Its commonest label in phrases"),
+        ("example", "string", "The scored sentence in which it weighs most"),
+    ],
+    "metrics": [
+        STAGE,
+        ("name", "string", "What was measured or counted"),
+        ("value", "double", "The figure"),
+    ],
+    "runs": [
+        ("run_id", "string", "Shared by the stages of one command"),
+        STAGE,
+        ("status", "string", "done or failed"),
+        ("started_at", "timestamp", "When the stage began, in UTC"),
+        ("seconds", "double", "How long it took"),
+        ("inputs", "string", "JSON: the files and tables that it read"),
+        ("settings", "string", "JSON: the settings that it depends on"),
+    ],
+}
+
+
+def ddl(table: str) -> str:
+    return ", ".join(f"{name} {kind}" for name, kind, _ in SCHEMAS[table])

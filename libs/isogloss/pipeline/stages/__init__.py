@@ -1,0 +1,1 @@
+"""The seven stages of the main job, one a file."""

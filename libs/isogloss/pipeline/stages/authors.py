@@ -1,0 +1,94 @@
+"""Stage 2: each author's country, side and internationality."""
+
+from itertools import chain
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from isogloss.config import SIDES, Groups
+from isogloss.corpus.flair import SEVERAL_GROUPS
+from isogloss.corpus.grouping import Grouping
+from isogloss.errors import UserError
+from isogloss.pipeline.stage import Job, Output, Stage, counts_by
+
+
+def build(job: Job, comments: DataFrame, flairs: DataFrame) -> Output:
+    groups = job.settings.groups
+    claims = _flair_claims(flairs) if groups.by_flair else _label_claims(groups, comments)
+    agreed = F.when(F.min("group") == F.max("group"), F.min("group"))
+    settled = claims.groupBy("author_id").agg(F.nullif(agreed, F.lit(SEVERAL_GROUPS)).alias("group"))
+    people = comments.select("author_id").distinct().join(settled, "author_id", "left").persist()
+
+    by_country = groups.by == "flair_country"
+    sides_of_countries = {code.upper(): side for side in SIDES for code in groups.side(side).values}
+    authors = people.join(_reply_counts(comments, people), "author_id", "left").select(
+        "author_id",
+        F.when(F.lit(by_country), F.col("group")).alias("country"),
+        (_looked_up("group", sides_of_countries) if by_country else F.col("group")).alias("side"),
+        F.coalesce("known_replies", F.lit(0)).alias("known_replies"),
+        F.coalesce("foreign_replies", F.lit(0)).alias("foreign_replies"),
+        (F.col("foreign_replies") / F.col("known_replies")).alias("internationality"),
+    )
+    sizes = counts_by(authors.persist(), "side")
+    conflicted = people.where(F.col("group").isNull()).count()
+    for side in SIDES:
+        if side not in sizes:
+            raise UserError(_empty_side(groups, side, conflicted))
+    metrics = {f"{side} authors": sizes[side] for side in SIDES} | {"authors in several groups": conflicted}
+    summary = ", ".join(f"{sizes[side]:,} {groups.side(side).name} authors" for side in SIDES)
+    return Output({"authors": authors}, dict(metrics), summary=f"{summary}; {conflicted:,} in several groups.")
+
+
+def _looked_up(column: str, mapping: dict[str, str | None] | dict[str, str]) -> Column:
+    pairs = (F.lit(item).cast("string") for item in chain.from_iterable(mapping.items()))
+    return F.try_element_at(F.create_map(*pairs), F.col(column))
+
+
+def _flair_claims(flairs: DataFrame) -> DataFrame:
+    """A flair that names two groups counts as a claim that agrees with no other."""
+    group = F.when(F.col("reason") == SEVERAL_GROUPS, SEVERAL_GROUPS).otherwise(F.col("resolved_to"))
+    return flairs.select("author_id", group.alias("group"))
+
+
+def _label_claims(groups: Groups, comments: DataFrame) -> DataFrame:
+    # Ingest kept only spellings of the sides' values, so there are few.
+    grouping = Grouping(groups)
+    sides = {label: grouping.side_of_label(label) for label in counts_by(comments, "label")}
+    return comments.select("author_id", _looked_up("label", sides).alias("group"))
+
+
+def _reply_counts(comments: DataFrame, people: DataFrame) -> DataFrame:
+    known = people.where(F.col("group").isNotNull())
+    posts = comments.select("id", "parent_id", "author_id").join(known, "author_id", "inner")
+    parents = posts.select(
+        F.col("id").alias("parent_id"),
+        F.col("author_id").alias("parent_author"),
+        F.col("group").alias("parent_group"),
+    )
+    replies = posts.join(parents, "parent_id", "inner").where(F.col("author_id") != F.col("parent_author"))
+    return replies.groupBy("author_id").agg(
+        F.count("*").alias("known_replies"),
+        F.count_if(F.col("group") != F.col("parent_group")).alias("foreign_replies"),
+    )
+
+
+def _empty_side(groups: Groups, side: str, conflicted: int) -> str:
+    values = ", ".join(groups.side(side).values)
+    cause = {
+        "flair_country": f"no flair in a trusted subreddit names {values}",
+        "flair_pattern": f"no flair matches {values}",
+        "subreddit": f"no post is from the subreddits {values}",
+        "column": f"no row has {values} in the column '{groups.column}'",
+    }[groups.by]
+    if conflicted:
+        cause += f", leaving out {conflicted:,} authors who are in several groups"
+    return f"The {side} side ({groups.side(side).name}) is empty: {cause}. Check groups.by and groups.{side}."
+
+
+STAGE = Stage(
+    name="authors",
+    reads=("comments", "flairs"),
+    writes=("authors",),
+    settings=("groups.by", "groups.target.values", "groups.reference.values"),
+    build=build,
+)

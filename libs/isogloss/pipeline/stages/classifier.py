@@ -1,0 +1,101 @@
+"""Stage 5: the binary classifier whose decisions the scores explain."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from isogloss.config import SIDES, Runtime, Settings
+from isogloss.models.hub import model_folder
+from isogloss.models.quality import auc, balanced_accuracy, chance_p_value
+from isogloss.pipeline.baselines import sample, tfidf_quality
+from isogloss.pipeline.chunks import Row, Work, map_chunks
+from isogloss.pipeline.stage import Job, Output, Stage, counts_by, digest, file_stamps, own_model_files
+from isogloss.pipeline.stages import filter
+from isogloss.pipeline.training import Recipe, train_model
+from isogloss.progress import log
+
+SIGNIFICANCE = 0.01
+MIN_KEPT_SENTENCES = 10
+TESTING = Work(
+    "testing",
+    "sentences",
+    key=("sentence_id",),
+    schema="sentence_id string, author_id string, side string, split string, margin double",
+)
+
+
+def found_difference(job: Job) -> bool:
+    """Whether the current classifier beats chance on test authors."""
+    return job.tables.origin(STAGE.main_table).metrics["p-value against chance"] < SIGNIFICANCE
+
+
+def kept_sentences(sentences: DataFrame, filtered: DataFrame) -> DataFrame:
+    return sentences.join(filtered.where("kept"), "sentence_id", "left_semi")
+
+
+def prepare(settings: Settings, inputs: list[Path]) -> list[Path]:
+    if settings.classifier.encoder:
+        model_folder(settings.classifier.encoder)
+    return own_model_files(settings.classifier.encoder)
+
+
+def build(job: Job, sentences: DataFrame, filtered: DataFrame) -> Output:
+    folder = _trained_model(job, _examples(sentences.where("split = 'train'"), filtered))
+    # All of the test authors' sentences: on the kept ones alone, the selection would flatter the model.
+    test_sentences = sentences.where("split = 'test'")
+    predictions = map_chunks(job, test_sentences, TESTING, partial(_predict, folder, job.settings.runtime))
+    test = sample(job, predictions, "test").select("margin", "is_target", "author_id").toPandas()
+    margins, is_target = test.margin.to_numpy(), test.is_target.to_numpy()
+    metrics = {
+        "test AUC": auc(margins, is_target),
+        "test balanced accuracy": balanced_accuracy(margins > 0, is_target),
+        "p-value against chance": chance_p_value(margins, is_target, test.author_id.to_numpy(), job.settings.seed),
+        **tfidf_quality(job, sentences),
+    }
+    summary = "AUC {test AUC:.3f} on all sentences of test authors; tf-idf {test AUC of tf-idf:.3f}."
+    return Output({"test_predictions": predictions}, metrics, folder, summary.format_map(metrics))
+
+
+def _examples(training: DataFrame, filtered: DataFrame) -> DataFrame:
+    examples = kept_sentences(training, filtered)
+    sizes = counts_by(examples, "side")
+    if min(sizes.get(side, 0) for side in SIDES) < MIN_KEPT_SENTENCES:
+        log.info("  The filter kept almost nothing of one side, so the classifier learns from all sentences.")
+        examples = training
+    return examples.withColumn("internationality", F.lit(None).cast("double"))
+
+
+def _trained_model(job: Job, examples: DataFrame) -> Path:
+    settings = job.settings.classifier
+    key = digest(
+        job.identities(*STAGE.reads),
+        settings.model_dump(),
+        file_stamps(own_model_files(settings.encoder)),
+        [job.settings.seed, job.settings.runtime.precision, STAGE.revision],
+    )
+    encoder = settings.encoder or str(job.model_behind(filter.STAGE))
+    folder = job.workspace.model(STAGE.name, key)
+    train_model(job, examples, Recipe(encoder, settings, continues=settings.encoder is None), folder)
+    return folder
+
+
+def _predict(folder: Path, runtime: Runtime, rows: list[Row]) -> Iterator[Row]:
+    from isogloss.pipeline import worker_models
+
+    predictor = worker_models.predictor(folder, runtime)
+    margins = predictor.margins(predictor.model.encode([row["text"] for row in rows]))
+    for row, margin in zip(rows, margins.tolist(), strict=True):
+        yield row | {"margin": margin}
+
+
+STAGE = Stage(
+    name="classifier",
+    reads=("sentences", "filtered_sentences"),
+    writes=("test_predictions",),
+    settings=("classifier", "seed", "runtime.precision"),
+    build=build,
+    prepare=prepare,
+)

@@ -1,0 +1,66 @@
+"""Stage 6: the candidate phrases of every kept sentence."""
+
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from pyspark.sql import DataFrame
+
+from isogloss.config import Settings
+from isogloss.phrases.locate import fetch_parser
+from isogloss.pipeline.chunks import Row, Work, map_chunks
+from isogloss.pipeline.schemas import ddl
+from isogloss.pipeline.stage import Job, Output, Stage, own_model_files
+from isogloss.pipeline.stages.classifier import kept_sentences
+
+PARSING = Work("finding phrases", "sentences", key=("sentence_id",), schema=ddl("phrases"))
+
+
+def prepare(settings: Settings, inputs: list[Path]) -> list[Path]:
+    if settings.phrases.method != "parser":
+        return []
+    fetch_parser(settings.phrases.parser)
+    return own_model_files(settings.phrases.parser)
+
+
+def build(job: Job, sentences: DataFrame, filtered: DataFrame) -> Output:
+    kept = kept_sentences(sentences, filtered).select("sentence_id", "text")
+    phrases = map_chunks(job, kept, PARSING, partial(_phrase_rows, job.settings))
+    count = phrases.count()
+    return Output({"phrases": phrases}, {"phrases": count}, summary=f"{count:,} phrases.")
+
+
+@lru_cache(maxsize=1)
+def _parser(name: str, hardware: Any) -> Any:
+    from isogloss.phrases.parser import Parser
+
+    return Parser.load(name, hardware)
+
+
+def _phrase_rows(settings: Settings, rows: list[Row]) -> Iterator[Row]:
+    from isogloss.phrases.parser import Words
+    from isogloss.phrases.spans import ngram_phrases, tree_phrases
+    from isogloss.phrases.tokens import tokenize
+    from isogloss.pipeline.worker_models import task_hardware
+
+    texts = [row["text"] for row in rows]
+    if settings.phrases.method == "parser":
+        tokens = list(map(tokenize, texts))
+        parser = _parser(settings.phrases.parser, task_hardware(settings.runtime))
+        found = map(tree_phrases, texts, tokens, parser.parse(list(map(Words.from_tokens, tokens))))
+    else:
+        found = map(partial(ngram_phrases, max_words=settings.phrases.max_ngram), texts)
+    for row, phrases in zip(rows, found, strict=True):
+        for phrase in phrases:
+            yield {"sentence_id": row["sentence_id"], **phrase._asdict()}
+
+
+STAGE = Stage(
+    name="phrases",
+    reads=("sentences", "filtered_sentences"),
+    writes=("phrases",),
+    settings=("phrases", "runtime.precision"),
+    build=build,
+    prepare=prepare,
+)

@@ -1,0 +1,102 @@
+"""Delta tables of a workspace. What a table was made from is stored in the same commit as its rows."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import pyarrow as pa
+from delta import DeltaTable
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import to_arrow_schema
+from pyspark.sql.types import StructType
+
+from isogloss.errors import UserError
+from isogloss.pipeline.schemas import FORMAT_VERSION, SCHEMAS, ddl
+from isogloss.pipeline.workspace import Workspace
+
+FORMAT_PROPERTY = "isogloss.formatVersion"
+ORIGIN_PROPERTY = "isogloss.origin"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Stored with a table: a digest of the inputs and settings behind it, and its stage's other results."""
+
+    fingerprint: str = ""
+    metrics: dict[str, float] = field(default_factory=dict)
+    model: str | None = None
+    # New each time that a model is trained, since training on a GPU does not repeat exactly.
+    training_run: str | None = None
+
+
+@dataclass(frozen=True)
+class TableState:
+    origin: Origin
+    # The table's version, if someone has changed it since its stage wrote it.
+    edited_version: int | None = None
+
+    @property
+    def identity(self) -> list[Any]:
+        return [self.origin.fingerprint, self.origin.training_run, self.edited_version]
+
+
+def arrow_schema(columns: str) -> pa.Schema:
+    """From DDL. Spark parses it, so this is for the driver only."""
+    schema = StructType.fromDDL(columns)
+    assert isinstance(schema, StructType)
+    return to_arrow_schema(schema, timezone="UTC")
+
+
+class Tables:
+    def __init__(self, spark: SparkSession, workspace: Workspace) -> None:
+        self._spark = spark
+        self._workspace = workspace
+        self._states: dict[str, TableState] = {}
+
+    def state(self, name: str) -> TableState | None:
+        if name not in self._states and name in self._workspace.table_names():
+            table = DeltaTable.forPath(self._spark, str(self._workspace.table(name)))
+            properties = table.detail().collect()[0].properties
+            if int(properties.get(FORMAT_PROPERTY, 0)) > FORMAT_VERSION:
+                raise UserError(
+                    f"The table {name} has format version {properties[FORMAT_PROPERTY]}, "
+                    f"and this isogloss knows {FORMAT_VERSION}. Upgrade isogloss."
+                )
+            last = table.history(1).collect()[0]
+            origin = Origin(**json.loads(properties.get(ORIGIN_PROPERTY, "{}")))
+            self._states[name] = TableState(origin, None if last.operation.endswith("AS SELECT") else last.version)
+        return self._states.get(name)
+
+    def origin(self, name: str) -> Origin:
+        state = self.state(name)
+        return state.origin if state else Origin()
+
+    def read(self, name: str) -> DataFrame:
+        return self._spark.read.format("delta").load(str(self._workspace.table(name)))
+
+    def frame(self, name: str, rows: Sequence[dict[str, Any]] = ()) -> DataFrame:
+        """A few rows from the driver, in the shape of a table."""
+        return self._spark.createDataFrame(pa.Table.from_pylist(rows, arrow_schema(ddl(name))))
+
+    def replace(self, name: str, rows: DataFrame, origin: Origin) -> None:
+        """One commit: a reader sees the old table or the new one."""
+        self.state(name)
+        writer = _conformed(name, rows).writeTo(f"delta.`{self._workspace.table(name)}`").using("delta")
+        writer = writer.tableProperty(FORMAT_PROPERTY, str(FORMAT_VERSION))
+        writer.tableProperty(ORIGIN_PROPERTY, json.dumps(asdict(origin))).createOrReplace()
+        self._states[name] = TableState(origin)
+
+    def append(self, name: str, rows: DataFrame) -> None:
+        if self.state(name) is None:
+            self.replace(name, rows, Origin())
+        else:
+            _conformed(name, rows).write.format("delta").mode("append").save(str(self._workspace.table(name)))
+
+
+def _conformed(name: str, rows: DataFrame) -> DataFrame:
+    columns = (
+        F.col(column).cast(kind).alias(column, metadata={"comment": comment}) for column, kind, comment in SCHEMAS[name]
+    )
+    return rows.select(*columns)

@@ -1,0 +1,88 @@
+"""Trains a sentence classifier through TorchDistributor: the driver's part."""
+
+import io
+import logging
+import math
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+
+from pyspark.ml.torch.distributor import TorchDistributor
+from pyspark.sql import DataFrame
+
+from isogloss.config import SIDES, Training
+from isogloss.pipeline.meter import Meter, metered
+from isogloss.pipeline.stage import Job, counts_by
+from isogloss.progress import log
+
+# `min_steps` lengthens training on a small corpus, but not so far that the model learns it by heart.
+MAX_EPOCHS_FOR_MIN_STEPS = 3
+
+
+@dataclass(frozen=True)
+class Recipe:
+    encoder: str
+    training: Training
+    # Whether `encoder` is a trained model of ours, whose head is taken over too.
+    continues: bool = False
+    use_internationality: bool = False
+    alpha: float | None = None
+    binary_share: float = 0
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """All that a rank needs. It runs in a new interpreter, with no Spark session."""
+
+    recipe: Recipe
+    examples: Path
+    folder: Path
+    steps: int
+    side_weights: tuple[float, float]
+    seed: int
+    precision: str
+    meter: Meter
+
+
+def train_model(job: Job, examples: DataFrame, recipe: Recipe, folder: Path) -> None:
+    """Train on rows of sentence_id, text, side and internationality, unless `folder` holds the model already."""
+    if folder.is_dir():
+        return
+    shards = job.workspace.scratch / "examples"
+    ordered = examples.orderBy(job.shuffled("training order", "sentence_id"))
+    ordered.select("text", "side", "internationality").write.mode("overwrite").parquet(str(shards))
+    sizes = counts_by(job.spark.read.parquet(str(shards)), "side")
+    total = sum(sizes.values())
+    target_weight, reference_weight = (total / 2 / sizes[side] for side in SIDES)
+    steps = training_steps(total, recipe.training)
+    with metered(job.workspace, "training", steps * recipe.training.batch_size, "sentences") as meter:
+        weights = (target_weight, reference_weight)
+        precision = job.settings.runtime.precision
+        _distribute(job, Assignment(recipe, shards, folder, steps, weights, job.settings.seed, precision, meter))
+
+
+def training_steps(examples: int, training: Training) -> int:
+    per_epoch = math.ceil(examples / training.batch_size)
+    return max(math.ceil(training.epochs * per_epoch), min(training.min_steps, MAX_EPOCHS_FOR_MIN_STEPS * per_epoch))
+
+
+def _run_rank(assignment: Assignment) -> None:
+    from isogloss.pipeline.training_rank import run_rank
+
+    run_rank(assignment)
+
+
+def _distribute(job: Job, assignment: Assignment) -> None:
+    local = job.spark.sparkContext.master.partition("[")[0] == "local"
+    # In local mode the ranks see the machine's GPUs without Spark's help.
+    spark_assigns_gpus = not local and job.spark.conf.get("spark.task.resource.gpu.amount", None) is not None
+    distributor = TorchDistributor(job.settings.runtime.training_processes, local, spark_assigns_gpus)
+    distributor.logger.setLevel(logging.INFO if log.isEnabledFor(logging.DEBUG) else logging.ERROR)
+    # The ranks' output arrives on standard output, and holds the only word on why one failed.
+    output = io.StringIO()
+    try:
+        with redirect_stdout(output):
+            distributor.run(_run_rank, assignment)
+    except RuntimeError as error:
+        raise RuntimeError(f"Training failed. Its output ends with:\n{output.getvalue()[-6000:]}") from error
+    log.debug("%s", output.getvalue())

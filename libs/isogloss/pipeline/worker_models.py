@@ -1,0 +1,37 @@
+"""Models on the executors, each loaded once a worker. Only executors import this."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from pyspark import TaskContext
+
+from isogloss.attribution.sampler import ContextSampler
+from isogloss.config import Runtime, Scoring
+from isogloss.models.classifier import SentenceClassifier
+from isogloss.models.device import Hardware, choose_hardware
+from isogloss.models.inference import Predictor
+
+
+def task_hardware(runtime: Runtime) -> Hardware:
+    # Spark assigns a GPU to a task, but does not hide the others from it.
+    context = TaskContext.get()
+    gpus = context.resources().get("gpu") if context else None
+    return choose_hardware(runtime.precision, int(gpus.addresses[0]) if gpus else 0)
+
+
+@lru_cache(maxsize=1)
+def _predictor(folder: Path, written: int, hardware: Hardware, batch_tokens: int | None) -> Predictor:
+    return Predictor(SentenceClassifier.load(folder), hardware, batch_tokens)
+
+
+def predictor(folder: Path, runtime: Runtime, batch_tokens: int | None = None) -> Predictor:
+    return _predictor(folder, folder.stat().st_mtime_ns, task_hardware(runtime), batch_tokens)
+
+
+_sampler = lru_cache(maxsize=1)(ContextSampler)
+
+
+def sampler(scoring: Scoring, runtime: Runtime) -> ContextSampler | None:
+    if scoring.sampler is None:
+        return None
+    return _sampler(scoring.sampler, task_hardware(runtime), scoring.window, scoring.resample_share)

@@ -1,0 +1,49 @@
+"""Progress on standard error: a live bar on a terminal, an occasional line in a log."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+log = logging.getLogger("isogloss")
+SECONDS_BETWEEN_LOG_LINES = 20
+
+
+def describe(done: int, total: int | None, unit: str, rate: float) -> str:
+    if total is None:
+        return f"{done:,} {unit}, {rate:,.0f}/s"
+    left = timedelta(seconds=round(max(total - done, 0) / rate)) if rate else "unknown time"
+    return f"{done:,}/{total:,} {unit}, {rate:,.0f}/s, {left} left"
+
+
+@contextmanager
+def progress(title: str, total: int | None, unit: str) -> Iterator[Callable[[int], None]]:
+    """Yield a function to call with the amount done so far."""
+    console = Console(stderr=True)
+    started = logged = time.monotonic()
+    bar = Progress(
+        TextColumn("  {task.description}"),
+        BarColumn(),
+        TextColumn("{task.fields[status]}"),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    )
+    task = bar.add_task(title, total=total, status="starting")
+
+    def report(done: int) -> None:
+        nonlocal logged
+        now = time.monotonic()
+        status = describe(done, total, unit, done / max(now - started, 1e-9))
+        bar.update(task, completed=done, status=status)
+        if bar.disable and now - logged >= SECONDS_BETWEEN_LOG_LINES:
+            log.info("  %s: %s", title, status)
+            logged = now
+
+    with bar:
+        yield report

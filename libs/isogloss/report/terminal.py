@@ -1,0 +1,71 @@
+"""Results on standard output. Authors' text is never read as markup, an escape sequence or a formula."""
+
+import csv
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from isogloss.config import Groups
+
+MAX_TABLE_ROWS = 1000
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def _cell(value: Any) -> Text:
+    text = "NULL" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+    return Text("".join(c if c.isprintable() else " " for c in text))
+
+
+def _print(columns: Sequence[Column], rows: Iterable[Sequence[Any]]) -> None:
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    # In a pipe or a file nothing needs wrapping.
+    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+
+
+def print_table(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    shown = list(islice(rows, MAX_TABLE_ROWS + 1))
+    _print([Column(_cell(name), overflow="fold") for name in names], shown[:MAX_TABLE_ROWS])
+    if len(shown) > MAX_TABLE_ROWS:
+        print(f"These are the first {MAX_TABLE_ROWS:,} rows. --format csv or json gives all.", file=sys.stderr)
+
+
+def print_csv(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    writer = csv.writer(sys.stdout)
+    writer.writerow(names)
+    for row in rows:
+        writer.writerow(f"'{v}" if isinstance(v, str) and v.startswith(FORMULA_STARTS) else v for v in row)
+
+
+def print_top_expressions(top: dict[str, list[dict[str, Any]]] | None, groups: Groups) -> None:
+    if top is None:
+        print(
+            f"Found no difference between {groups.target.name} and {groups.reference.name}: "
+            "the classifier does no better than chance on test authors."
+        )
+        return
+    for side, rows in top.items():
+        print(f"\nMost typical of {groups.side(side).name}")
+        if not rows:
+            print("No frequent expression leans this way. Add text, or lower scoring.min_count.")
+            continue
+        numbers = ["score", "95% interval", f"in {groups.target.name}", f"in {groups.reference.name}"]
+        columns = [
+            Column("expression"),
+            *(Column(_cell(name), justify="right") for name in numbers),
+            Column("kind"),
+        ]
+        _print(columns, map(_top_row, rows))
+
+
+def _top_row(row: dict[str, Any]) -> list[Any]:
+    interval = "" if row["score_low"] is None else "{score_low:+.2f} to {score_high:+.2f}".format_map(row)
+    counts = [row["target_count"], row["reference_count"]]
+    return [row["expression"], f"{row['score']:+.2f}", interval, *counts, row["kind"] or ""]
