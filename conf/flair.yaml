@@ -22,8 +22,9 @@ subreddits:
 filler: [the, of, from, and, born, raised, native, proud, citizen, north, south, east, west, northern, southern,
   eastern, western, central, upstate, state, city, republic, kingdom, europe, european, union, eu]
 
-# Names of places that are just as often something else. Alone, they resolve only within their scope.
-ambiguous: [jersey, chad, jordan, victoria, reading, nice, mobile, split, phoenix, charlotte, aurora, man]
+# Names of places that are just as often something else. Alone, only a state among them resolves, in its scope.
+ambiguous: [jersey, chad, jordan, victoria, reading, nice, mobile, split, phoenix, charlotte, aurora, man,
+  north america, north american, south america, south american, central america, central american]
 
 # Names beyond those of ISO 3166 and GeoNames.
 names:

@@ -28,6 +28,7 @@ filter:
   min_steps: 300
   batch_size: 64
   learning_rate: 1.5e-4
+  dropout: false
   max_tokens: 128
   alpha: 0.6
   binary_share: 0.5
@@ -40,6 +41,7 @@ classifier:
   min_steps: 100
   batch_size: 64
   learning_rate: 5e-5
+  dropout: false
   max_tokens: 128
 
 phrases:

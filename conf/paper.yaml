@@ -5,11 +5,13 @@ filter:
   encoder: google-bert/bert-base-cased
   batch_size: 256
   learning_rate: 3e-5
+  dropout: true
 
 classifier:
   encoder: google-bert/bert-base-cased
   batch_size: 256
   learning_rate: 3e-5
+  dropout: true
 
 phrases:
   parser: benepar_en3

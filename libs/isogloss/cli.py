@@ -88,8 +88,10 @@ def demo(out: Out = "isogloss-demo", overrides: Overrides = None, top: Top = 20,
     """Run the main job on a generated corpus."""
     settings = load_settings("demo", overrides or [])
     from isogloss.demo.generator import DUMP_NAME, write_dump
+    from isogloss.pipeline.java import find_java
     from isogloss.pipeline.workspace import Workspace
 
+    find_java()
     workspace = Workspace.at(out)
     dump = workspace.root / DUMP_NAME
     with workspace.writing():

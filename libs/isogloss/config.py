@@ -108,6 +108,7 @@ class Training(Section):
     min_steps: Count
     batch_size: Positive
     learning_rate: Annotated[float, Field(gt=0)]
+    dropout: bool
     max_tokens: Annotated[int, Field(ge=8, le=512)]
 
 

@@ -13,15 +13,13 @@ log = logging.getLogger("isogloss")
 SECONDS_BETWEEN_LOG_LINES = 20
 
 
-def describe(done: int, total: int | None, unit: str, rate: float) -> str:
-    if total is None:
-        return f"{done:,} {unit}, {rate:,.0f}/s"
+def describe(done: int, total: int, unit: str, rate: float) -> str:
     left = timedelta(seconds=round(max(total - done, 0) / rate)) if rate else "unknown time"
     return f"{done:,}/{total:,} {unit}, {rate:,.0f}/s, {left} left"
 
 
 @contextmanager
-def progress(title: str, total: int | None, unit: str) -> Iterator[Callable[[int], None]]:
+def progress(title: str, total: int, unit: str) -> Iterator[Callable[[int], None]]:
     """Yield a function to call with the amount done so far."""
     console = Console(stderr=True)
     started = logged = time.monotonic()

@@ -9,6 +9,7 @@ import torch
 from transformers import AutoModelForMaskedLM
 
 from isogloss.attribution.contexts import Context, Encoded, encode_around
+from isogloss.errors import UserError
 from isogloss.models.batching import default_batch_tokens, length_batches, pad
 from isogloss.models.classifier import load_tokenizer
 from isogloss.models.device import Hardware
@@ -30,9 +31,8 @@ class _Gap(NamedTuple):
 
 class ContextSampler:
     def __init__(self, name: str, hardware: Hardware, window: int, resample_share: float) -> None:
-        folder = model_folder(name)
-        self._tokenizer = load_tokenizer(folder)
-        self._model = AutoModelForMaskedLM.from_pretrained(folder, dtype=hardware.dtype).to(hardware.device).eval()
+        self._tokenizer = load_tokenizer(name)
+        self._model = _masked_language_model(name, hardware)
         self._device = hardware.device
         self._window = window
         self._resample_share = resample_share
@@ -85,6 +85,20 @@ class ContextSampler:
         dice = torch.tensor([[gap.dice] for _, gap in places], device=self._device)
         picked = (cumulative < dice).sum(1, keepdim=True).clamp(max=TOP_WORDS - 1)
         return [self._words[i] for i in self._word_ids[candidates.gather(1, picked)[:, 0]].tolist()]
+
+
+def _masked_language_model(name: str, hardware: Hardware) -> Any:
+    mistake = UserError(f"'{name}' is not a masked language model. Set scoring.sampler to one, such as BERT.")
+    try:
+        model, report = AutoModelForMaskedLM.from_pretrained(
+            model_folder(name), dtype=hardware.dtype, output_loading_info=True
+        )
+    except ValueError:
+        raise mistake from None
+    # A bare encoder loads too, under a random head that would draw nonsense.
+    if report["missing_keys"]:
+        raise mistake
+    return model.to(hardware.device).eval()
 
 
 def _whole_words(tokenizer: Any) -> dict[int, str]:

@@ -18,6 +18,8 @@ MAX_BODY_CHARACTERS = 100_000
 # Scots counts as English here: dropping it would erase a dialect's evidence.
 ENGLISH = ("en", "sco")
 UNDECIDED = "un"
+# On fewer words the detector mostly mistakes slang and names for other languages.
+MIN_WORDS_TO_JUDGE = 6
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _LINK = re.compile(r"(?:https?://|\bwww\.)\S*[^\s.,;:!?)]", re.IGNORECASE)
@@ -89,6 +91,8 @@ def _tidied(text: str) -> str:
 
 
 def _language(text: str) -> str:
+    if text.count(" ") + 1 < MIN_WORDS_TO_JUDGE and text.isascii():
+        return UNDECIDED
     reliable, _, languages = pycld2.detect(text, isPlainText=True)
     return languages[0][1] if reliable else UNDECIDED
 

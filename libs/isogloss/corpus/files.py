@@ -19,7 +19,7 @@ else:
 
 JSON_SUFFIXES = ("", ".ndjson", ".jsonl", ".json")
 TABLE_SUFFIXES = (".csv", ".tsv")
-PUSHSHIFT_WINDOW = {zstd.DecompressionParameter.window_log_max: 31}
+PUSHSHIFT_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
 OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".zst": lambda file: zstd.open(file, options=PUSHSHIFT_WINDOW),
     ".gz": gzip.open,

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pycountry
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from isogloss.config import CONF, Section, read_yaml
 from isogloss.corpus.gazetteer import Place, build_gazetteer, words_of
@@ -29,10 +29,10 @@ class Resolution(NamedTuple):
 
 
 class FlairRules(Section):
-    subreddits: dict[str, str] = {}
-    filler: list[str] = []
-    ambiguous: list[str] = []
-    names: dict[str, list[str]] = {}
+    subreddits: dict[str, str] = Field(default={})
+    filler: list[str] = Field(default=[])
+    ambiguous: list[str] = Field(default=[])
+    names: dict[str, list[str]] = Field(default={})
 
 
 def load_rules(extra_file: str | None) -> FlairRules:
@@ -69,7 +69,8 @@ class CountryResolver:
         scope = WORLD if subreddit is None else self._scopes.get(subreddit_key(subreddit))
         if scope is None:
             return Resolution(None, UNTRUSTED)
-        places, other_words = self._find_places(words_of(_FLAG.sub(" ", flair)))
+        words = words_of(_FLAG.sub(" ", flair))
+        places, other_words = self._find_places(words)
         places += _flags(flair)
         if not places:
             return Resolution(None, "no place named")
@@ -79,10 +80,10 @@ class CountryResolver:
             return Resolution(None, SEVERAL_GROUPS)
         if other_words or _MOVE.search(flair):
             return Resolution(None, "says more than a place")
-        if scope in shared and any(scope in place.state_of or not place.likely for place in places):
-            # Two capitals can be a state's abbreviation; "me" or "hi" is just a word.
-            if len(places) > 1 or len(flair.strip()) > 3 or flair.isupper():
-                return Resolution(scope, "a place in the subreddit's country")
+        # "ME" and "HI" are states, while "me" and "hi" are just words.
+        deliberate = flair.isupper() or any(len(word) > 3 for word in words)
+        if deliberate and scope in shared and any(scope in place.state_of for place in places):
+            return Resolution(scope, "a state of the subreddit's country")
         countries = shared & frozenset().union(*(place.likely for place in places))
         if len(places) == 1 and len(countries) > 1:
             # "Georgia": among countries the country is meant, and within a scope the local place.

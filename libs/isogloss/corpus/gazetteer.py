@@ -40,8 +40,8 @@ def build_gazetteer(names: Mapping[str, Sequence[str]], ambiguous: Sequence[str]
     likely: dict[tuple[str, ...], set[str]] = defaultdict(set)
     possible: dict[tuple[str, ...], set[str]] = defaultdict(set)
     states: dict[tuple[str, ...], set[str]] = defaultdict(set)
-    for name, code in _country_names():
-        likely[words_of(name)].add(code)
+    for country, code in _country_names():
+        likely[words_of(country)].add(code)
     for region in pycountry.subdivisions:
         name, code = words_of(re.sub(r"\[.*", "", region.name)), region.country_code
         possible[name].add(code)
@@ -71,5 +71,5 @@ def build_gazetteer(names: Mapping[str, Sequence[str]], ambiguous: Sequence[str]
             possible=frozenset(likely[name] | possible[name] | states[name]),
             state_of=frozenset(states[name]),
         )
-        for name in {*likely, *possible, *states}
+        for name in {*likely, *possible, *states, *unsure}
     }

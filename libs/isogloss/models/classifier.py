@@ -9,6 +9,7 @@ import torch
 from torch import nn
 from transformers import AutoModel, AutoTokenizer
 
+from isogloss.errors import UserError
 from isogloss.models.hub import model_folder
 
 # The binary model has the first two logits, and the filter all three.
@@ -22,12 +23,11 @@ class SentenceClassifier(nn.Module):
 
     def __init__(self, encoder_name: str, classes: int, use_internationality: bool, max_tokens: int) -> None:
         super().__init__()
-        folder = model_folder(encoder_name)
-        self.encoder = AutoModel.from_pretrained(folder, dtype=torch.float32)
+        self.encoder = AutoModel.from_pretrained(model_folder(encoder_name), dtype=torch.float32)
         if getattr(self.encoder, "pooler", None) is not None:
             # It is never used, and DDP waits for a gradient from every parameter.
             self.encoder.pooler = None
-        self.tokenizer = load_tokenizer(folder)
+        self.tokenizer = load_tokenizer(encoder_name)
         self.use_internationality = use_internationality
         self.max_tokens = max_tokens
         self.head = nn.Linear(self.encoder.config.hidden_size + 2 * use_internationality, classes)
@@ -69,9 +69,12 @@ class SentenceClassifier(nn.Module):
         return model.eval()
 
 
-def load_tokenizer(folder: str) -> Any:
+def load_tokenizer(name: str) -> Any:
     # A "[PAD]" or "[MASK]" that an author typed stays text.
-    return AutoTokenizer.from_pretrained(folder, split_special_tokens=True)
+    tokenizer = AutoTokenizer.from_pretrained(model_folder(name), split_special_tokens=True)
+    if tokenizer.pad_token_id is None:
+        raise UserError(f"The model '{name}' has no pad token. Choose a BERT-style encoder.")
+    return tokenizer
 
 
 def internationality_features(values: Sequence[float | None]) -> torch.Tensor:

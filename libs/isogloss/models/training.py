@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import distributed, nn
 
-from isogloss.models.batching import pad
+from isogloss.models.batching import default_batch_tokens, pad, padded_length
 from isogloss.models.classifier import SentenceClassifier, internationality_features
 from isogloss.models.device import Hardware
 from isogloss.models.losses import binary_loss, complementary_loss
@@ -40,19 +40,36 @@ class Plan:
     # With an alpha the model is three-way, after `binary_steps` of warm-up as a binary one.
     alpha: float | None = None
     binary_steps: int = 0
+    dropout: bool = False
     checkpoint_seconds: float = 300
 
 
-def global_batches(read_epoch: Callable[[], Iterable[Example]], batch_size: int, seed: int) -> Iterator[list[Example]]:
+class _Encoded(NamedTuple):
+    ids: list[int]
+    example: Example
+
+
+def global_batches(
+    read_epoch: Callable[[], Iterable[Example]], encode: Callable[[list[str]], list[list[int]]], plan: Plan
+) -> Iterator[list[_Encoded]]:
     """Endless batches of like length, from shuffled examples. Every rank gets the same ones."""
     for epoch in count():
-        rng = random.Random(f"{seed} {epoch}")
+        rng = random.Random(f"{plan.seed} {epoch}")
         examples = iter(read_epoch())
-        while pool := list(islice(examples, batch_size * BATCHES_SORTED_TOGETHER)):
-            pool.sort(key=lambda example: len(example.text) * rng.uniform(0.9, 1.1))
-            batches = [pool[start : start + batch_size] for start in range(0, len(pool), batch_size)]
+        while pool := list(islice(examples, plan.batch_size * BATCHES_SORTED_TOGETHER)):
+            encoded = list(map(_Encoded, encode([example.text for example in pool]), pool))
+            encoded.sort(key=lambda item: (padded_length(len(item.ids)), rng.random()))
+            batches = [encoded[start : start + plan.batch_size] for start in range(0, len(pool), plan.batch_size)]
             rng.shuffle(batches)
             yield from batches
+
+
+def _shares(batch: list[_Encoded], rank: int, ranks: int, pass_tokens: int) -> list[list[_Encoded]]:
+    """This rank's part of the batch, in passes that bound memory. All ranks make as many passes."""
+    tokens, parts = len(batch) * max(len(item.ids) for item in batch), ranks
+    while tokens > parts * pass_tokens:
+        parts *= 2
+    return [batch[part::parts] for part in range(rank, parts, ranks)]
 
 
 def train(
@@ -65,23 +82,26 @@ def train(
 ) -> None:
     """Train in place, going on from `checkpoint` if it exists."""
     rank, ranks = (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
-    model.to(hardware.device).train()
+    model.to(hardware.device).train(plan.dropout)
+    if hardware.device.type == "cpu":
+        # On short sentences the fused kernel's backward pass takes longer than all the rest.
+        model.encoder.set_attn_implementation("eager")
     groups = [{"params": model.encoder.parameters()}, {"params": model.head.parameters()}]
     optimizer = torch.optim.AdamW(groups, fused=True)
     first_step = _restore(checkpoint, model, optimizer) if checkpoint.exists() else 0
     network = nn.parallel.DistributedDataParallel(model) if ranks > 1 else model
     saved_at = time.monotonic()
 
-    batches = islice(global_batches(read_epoch, plan.batch_size, plan.seed), first_step, plan.steps)
+    batches = islice(global_batches(read_epoch, model.encode, plan), first_step, plan.steps)
     for step, batch in enumerate(batches, first_step):
         # Seeding each step lets a resumed run draw the same dropout as an unbroken one.
         torch.manual_seed((plan.seed * plan.steps + step) * ranks + rank)
         for group, factor in zip(optimizer.param_groups, (1, HEAD_RATE_FACTOR), strict=True):
             group["lr"] = factor * _learning_rate(plan, step)
-        # A rank with no share of a short batch must still join the all-reduce, so it adds a zero.
-        share = batch[rank::ranks]
-        loss = _summed_loss(network, model, share or batch[:1], plan, step, hardware)
-        (loss * bool(share) * ranks / plan.batch_size).backward()
+        for share in _shares(batch, rank, ranks, 2 * default_batch_tokens(hardware.device)):
+            # A rank with no share of a short batch must still join the all-reduce, so it adds a zero.
+            loss = _summed_loss(network, model, share or batch[:1], plan, step, hardware)
+            (loss * bool(share) * ranks / plan.batch_size).backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
@@ -101,15 +121,15 @@ def _learning_rate(plan: Plan, step: int) -> float:
 def _summed_loss(
     network: nn.Module,
     model: SentenceClassifier,
-    batch: list[Example],
+    batch: list[_Encoded],
     plan: Plan,
     step: int,
     hardware: Hardware,
 ) -> torch.Tensor:
     device = hardware.device
-    ids, mask = pad(model.encode([example.text for example in batch]), model.tokenizer.pad_token_id, device)
-    features = internationality_features([example.internationality for example in batch]).to(device)
-    sides = torch.tensor([example.side for example in batch], device=device)
+    ids, mask = pad([item.ids for item in batch], model.tokenizer.pad_token_id, device)
+    features = internationality_features([item.example.internationality for item in batch]).to(device)
+    sides = torch.tensor([item.example.side for item in batch], device=device)
     with hardware.autocast():
         logits = network(ids, mask, features)
     if plan.alpha is None or step < plan.binary_steps:

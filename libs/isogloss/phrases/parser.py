@@ -31,6 +31,8 @@ class Words:
     words: list[str]
     space_after: list[bool]
     tree: Tree | None = None
+    # How the tree spells the words, if not as the model reads them: -LRB- for a bracket.
+    spellings: list[str] | None = None
 
     @classmethod
     def from_tokens(cls, tokens: Sequence[Token]) -> "Words":
@@ -39,7 +41,7 @@ class Words:
 
     @classmethod
     def from_treebank(cls, leaves: list[str], tree: Tree | None = None) -> "Words":
-        return cls(ptb_unescape.ptb_unescape(leaves), ptb_unescape.guess_space_after(leaves), tree)
+        return cls(ptb_unescape.ptb_unescape(leaves), ptb_unescape.guess_space_after(leaves), tree, leaves)
 
     def pos(self) -> list[tuple[str, str]]:
         return self.tree.pos() if self.tree else []
@@ -86,7 +88,8 @@ class Parser:
         """Parts that fit the model: the original words, and what the model reads in their place."""
         originals: list[str] = []
         part, size = Words([], []), 0
-        for word, space in zip(sentence.words, sentence.space_after, strict=True):
+        leaves = sentence.spellings or sentence.words
+        for leaf, word, space in zip(leaves, sentence.words, sentence.space_after, strict=True):
             readable, pieces = self._readable(word)
             if len(originals) == MAX_PART_WORDS or size + pieces > MAX_PART_PIECES:
                 yield originals, part
@@ -94,7 +97,7 @@ class Parser:
             # Glued to a neighbour, an odd character can merge with it or turn both into one unknown piece.
             if originals and not readable.isascii():
                 part.space_after[-1] = True
-            originals.append(word)
+            originals.append(leaf)
             part.words.append(readable)
             part.space_after.append(space or not readable.isascii())
             size += pieces

@@ -17,6 +17,10 @@ def sample(job: Job, sentences: DataFrame, split: str) -> DataFrame:
     return rows.orderBy(job.shuffled("sample", "sentence_id")).limit(MAX_SAMPLE)
 
 
+def collect_sample(job: Job, sentences: DataFrame, split: str, columns: list[str]) -> pd.DataFrame:
+    return sample(job, sentences, split).select(*columns).toArrow().to_pandas()
+
+
 def internationality_accuracy(fit_on: pd.DataFrame, test: pd.DataFrame) -> float:
     """Balanced accuracy of a logistic regression on internationality alone."""
     from sklearn.linear_model import LogisticRegression

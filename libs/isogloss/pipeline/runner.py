@@ -104,9 +104,9 @@ def _build_and_commit(job: Job, stage: Stage, fingerprint: str, run_id: str) -> 
         origin = Origin(fingerprint, output.metrics, *((output.model.name, run_id) if output.model else ()))
         for name in stage.writes:
             job.tables.replace(name, output.tables[name], origin)
-    except PythonException as error:
-        # An executor's exception arrives as the text of its traceback.
-        if mistake := re.search(rf"^isogloss\.errors\.{UserError.__name__}: (.*)", str(error), re.MULTILINE):
+    except (PythonException, RuntimeError) as error:
+        # An executor's or a training rank's exception arrives as the text of its traceback.
+        if mistake := re.search(rf"{UserError.__module__}\.{UserError.__name__}: (.*)", str(error)):
             raise UserError(mistake[1]) from error
         raise
     finally:

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import psutil
 from pyspark.errors import PySparkRuntimeError
@@ -33,7 +34,7 @@ def start_spark(settings: Settings) -> SparkSession:
     jars = delta_jars(find_java())
     affordable = (psutil.virtual_memory().total - BYTES_FOR_DRIVER) // BYTES_PER_WORKER
     cores = settings.runtime.cores or max(1, min(os.cpu_count() or 1, affordable))
-    properties = {
+    properties: dict[str, Any] = {
         "spark.master": f"local[{cores}]",
         "spark.sql.shuffle.partitions": str(cores),
         **read_yaml(CONF / "spark-local.yaml"),

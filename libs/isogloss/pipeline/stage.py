@@ -79,4 +79,4 @@ def own_model_files(*names: str | None) -> list[Path]:
 
 
 def counts_by(rows: DataFrame, column: str) -> dict[Any, int]:
-    return {value: count for value, count in rows.groupBy(column).count().collect()}
+    return {row[0]: row[1] for row in rows.groupBy(column).count().collect()}

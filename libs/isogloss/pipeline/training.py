@@ -12,7 +12,7 @@ from pyspark.sql import DataFrame
 
 from isogloss.config import SIDES, Training
 from isogloss.pipeline.meter import Meter, metered
-from isogloss.pipeline.stage import Job, counts_by
+from isogloss.pipeline.stage import Job, Stage, counts_by, digest, file_stamps, own_model_files
 from isogloss.progress import log
 
 # `min_steps` lengthens training on a small corpus, but not so far that the model learns it by heart.
@@ -44,10 +44,24 @@ class Assignment:
     meter: Meter
 
 
-def train_model(job: Job, examples: DataFrame, recipe: Recipe, folder: Path) -> None:
-    """Train on rows of sentence_id, text, side and internationality, unless `folder` holds the model already."""
-    if folder.is_dir():
-        return
+def train_model(job: Job, stage: Stage, examples: DataFrame, recipe: Recipe) -> Path:
+    """The folder of a model trained on rows of sentence_id, text, side and internationality.
+
+    It is named after all that shapes the model, so a change that training does not depend on reuses it.
+    """
+    key = digest(
+        job.identities(*stage.reads),
+        vars(recipe) | {"training": recipe.training.model_dump(include=set(Training.model_fields))},
+        file_stamps(own_model_files(recipe.encoder)),
+        [job.settings.seed, job.settings.runtime.precision, stage.revision],
+    )
+    folder = job.workspace.model(stage.name, key)
+    if not folder.is_dir():
+        _train(job, examples, recipe, folder)
+    return folder
+
+
+def _train(job: Job, examples: DataFrame, recipe: Recipe, folder: Path) -> None:
     shards = job.workspace.scratch / "examples"
     ordered = examples.orderBy(job.shuffled("training order", "sentence_id"))
     ordered.select("text", "side", "internationality").write.mode("overwrite").parquet(str(shards))
@@ -73,7 +87,7 @@ def _run_rank(assignment: Assignment) -> None:
 
 
 def _distribute(job: Job, assignment: Assignment) -> None:
-    local = job.spark.sparkContext.master.partition("[")[0] == "local"
+    local = str(job.spark.sparkContext.master).partition("[")[0] == "local"
     # In local mode the ranks see the machine's GPUs without Spark's help.
     spark_assigns_gpus = not local and job.spark.conf.get("spark.task.resource.gpu.amount", None) is not None
     distributor = TorchDistributor(job.settings.runtime.training_processes, local, spark_assigns_gpus)

@@ -41,6 +41,7 @@ def run_rank(assignment: Assignment) -> None:
         batch_size=training.batch_size,
         learning_rate=training.learning_rate,
         side_weights=assignment.side_weights,
+        dropout=training.dropout,
         seed=assignment.seed,
         alpha=recipe.alpha,
         binary_steps=round(recipe.binary_share * assignment.steps),

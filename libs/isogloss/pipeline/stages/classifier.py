@@ -10,9 +10,9 @@ from pyspark.sql import functions as F
 from isogloss.config import SIDES, Runtime, Settings
 from isogloss.models.hub import model_folder
 from isogloss.models.quality import auc, balanced_accuracy, chance_p_value
-from isogloss.pipeline.baselines import sample, tfidf_quality
+from isogloss.pipeline.baselines import collect_sample, tfidf_quality
 from isogloss.pipeline.chunks import Row, Work, map_chunks
-from isogloss.pipeline.stage import Job, Output, Stage, counts_by, digest, file_stamps, own_model_files
+from isogloss.pipeline.stage import Job, Output, Stage, counts_by, own_model_files
 from isogloss.pipeline.stages import filter
 from isogloss.pipeline.training import Recipe, train_model
 from isogloss.progress import log
@@ -43,11 +43,13 @@ def prepare(settings: Settings, inputs: list[Path]) -> list[Path]:
 
 
 def build(job: Job, sentences: DataFrame, filtered: DataFrame) -> Output:
-    folder = _trained_model(job, _examples(sentences.where("split = 'train'"), filtered))
+    settings = job.settings.classifier
+    recipe = Recipe(settings.encoder or str(job.model_behind(filter.STAGE)), settings, continues=not settings.encoder)
+    folder = train_model(job, STAGE, _examples(sentences.where("split = 'train'"), filtered), recipe)
     # All of the test authors' sentences: on the kept ones alone, the selection would flatter the model.
     test_sentences = sentences.where("split = 'test'")
     predictions = map_chunks(job, test_sentences, TESTING, partial(_predict, folder, job.settings.runtime))
-    test = sample(job, predictions, "test").select("margin", "is_target", "author_id").toPandas()
+    test = collect_sample(job, predictions, "test", ["margin", "is_target", "author_id"])
     margins, is_target = test.margin.to_numpy(), test.is_target.to_numpy()
     metrics = {
         "test AUC": auc(margins, is_target),
@@ -66,20 +68,6 @@ def _examples(training: DataFrame, filtered: DataFrame) -> DataFrame:
         log.info("  The filter kept almost nothing of one side, so the classifier learns from all sentences.")
         examples = training
     return examples.withColumn("internationality", F.lit(None).cast("double"))
-
-
-def _trained_model(job: Job, examples: DataFrame) -> Path:
-    settings = job.settings.classifier
-    key = digest(
-        job.identities(*STAGE.reads),
-        settings.model_dump(),
-        file_stamps(own_model_files(settings.encoder)),
-        [job.settings.seed, job.settings.runtime.precision, STAGE.revision],
-    )
-    encoder = settings.encoder or str(job.model_behind(filter.STAGE))
-    folder = job.workspace.model(STAGE.name, key)
-    train_model(job, examples, Recipe(encoder, settings, continues=settings.encoder is None), folder)
-    return folder
 
 
 def _predict(folder: Path, runtime: Runtime, rows: list[Row]) -> Iterator[Row]:

@@ -9,11 +9,11 @@ import pandas as pd
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from isogloss.config import SIDES, Runtime, Settings
+from isogloss.config import SIDES, Filter, Runtime, Settings
 from isogloss.models.hub import model_folder
-from isogloss.pipeline.baselines import internationality_accuracy, sample
+from isogloss.pipeline.baselines import collect_sample, internationality_accuracy
 from isogloss.pipeline.chunks import Row, Work, map_chunks
-from isogloss.pipeline.stage import Job, Output, Stage, counts_by, digest, file_stamps, own_model_files
+from isogloss.pipeline.stage import Job, Output, Stage, counts_by, own_model_files
 from isogloss.pipeline.training import Recipe, train_model
 
 FILTERING = Work(
@@ -32,7 +32,7 @@ def prepare(settings: Settings, inputs: list[Path]) -> list[Path]:
 
 def build(job: Job, sentences: DataFrame, authors: DataFrame) -> Output:
     rows = sentences.join(authors.select("author_id", "internationality"), "author_id", "inner")
-    folder = _trained_model(job, rows.where("split = 'train'"))
+    folder = train_model(job, STAGE, rows.where("split = 'train'"), _recipe(job.settings.filter))
     logits = map_chunks(job, rows, FILTERING, partial(_predict, folder, job.settings.runtime))
 
     says_target = F.col("target") >= F.col("reference")
@@ -43,7 +43,7 @@ def build(job: Job, sentences: DataFrame, authors: DataFrame) -> Output:
         }
     )
     figures = ["sureness", "right", "is_target", "internationality"]
-    validation, test = (sample(job, judged, split).select(figures).toPandas() for split in ("validation", "test"))
+    validation, test = (collect_sample(job, judged, split, figures) for split in ("validation", "test"))
     share = job.settings.filter.neutral_share
     cut = (
         float(np.quantile(validation.sureness, share))
@@ -61,25 +61,14 @@ def build(job: Job, sentences: DataFrame, authors: DataFrame) -> Output:
     return Output({"filtered_sentences": filtered}, metrics, folder, summary)
 
 
-def _trained_model(job: Job, examples: DataFrame) -> Path:
-    settings = job.settings.filter
-    # The neutral share is applied after training, so a new one reuses the model.
-    key = digest(
-        job.identities(*STAGE.reads),
-        settings.model_dump(exclude={"neutral_share"}),
-        file_stamps(own_model_files(settings.encoder)),
-        [job.settings.seed, job.settings.runtime.precision, STAGE.revision],
-    )
-    recipe = Recipe(
+def _recipe(settings: Filter) -> Recipe:
+    return Recipe(
         settings.encoder,
         settings,
         use_internationality=settings.use_internationality,
         alpha=settings.alpha,
         binary_share=settings.binary_share,
     )
-    folder = job.workspace.model(STAGE.name, key)
-    train_model(job, examples, recipe, folder)
-    return folder
 
 
 def _predict(folder: Path, runtime: Runtime, rows: list[Row]) -> Iterator[Row]:

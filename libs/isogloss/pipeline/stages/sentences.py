@@ -33,7 +33,7 @@ def build(job: Job, comments: DataFrame, authors: DataFrame) -> Output:
     sentences = _split_by_author(job, _capped(job, distinct)).persist()
 
     counted = sentences.groupBy("side").agg(F.count("*"), F.count_distinct("author_id")).collect()
-    sizes = {side: (0, 0) for side in SIDES} | {side: (rows, people) for side, rows, people in counted}
+    sizes = dict.fromkeys(SIDES, (0, 0)) | {side: (rows, people) for side, rows, people in counted}
     for side, (rows, people) in sizes.items():
         if rows < MIN_SENTENCES or people < MIN_AUTHORS:
             raise UserError(

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/java,java)
+
+.PHONY: demo test lint install java
+
+demo: java $(INSTALLED)
+	@$(BIN)/isogloss demo
+
+test: java $(INSTALLED)
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(INSTALLED)
+
+# Checked first, because the install takes minutes.
+java:
+	@$(if $(shell "$(JAVA)" -version >/dev/null 2>&1 && echo found),:,$(error Spark needs Java 17: install it with 'apt install openjdk-17-jre-headless' or 'brew install openjdk@17', or set JAVA_HOME))
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@echo "Installing into $(VENV); this takes a few minutes the first time." >&2
+	@$(PYTHON) -m venv $(VENV)
+	@$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]" >&2
+	@touch $@

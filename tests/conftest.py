@@ -1,0 +1,73 @@
+import io
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+import torch
+from hypothesis import settings as hypothesis_settings
+from transformers import AutoTokenizer, BertConfig, BertModel
+
+from isogloss.cli import main
+from isogloss.config import load_settings
+from isogloss.models.hub import model_folder
+from isogloss.pipeline.session import start_spark
+from isogloss.pipeline.stage import Job
+from isogloss.pipeline.tables import Tables
+from isogloss.pipeline.workspace import Workspace
+from support import MINILM
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture(scope="session")
+def spark():
+    session = start_spark(load_settings(overrides=["runtime.cores=2"]))
+    yield session
+    session.stop()
+
+
+@pytest.fixture
+def job(spark, tmp_path):
+    workspace = Workspace(tmp_path)
+    return Job(spark, load_settings(), workspace, Tables(spark, workspace), [])
+
+
+@pytest.fixture
+def isogloss(capsys, monkeypatch):
+    """Runs the command in this process, so that it shares the tests' Spark."""
+
+    def run(*arguments, stdin=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Result(stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if "ISOGLOSS_DATA" not in os.environ:
+        pytest.skip("ISOGLOSS_DATA is not set")
+    return Path(os.environ["ISOGLOSS_DATA"])
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A one-layer BERT with random weights and no dropout, which trains in seconds."""
+    folder = tmp_path_factory.mktemp("tiny_encoder")
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}
+    BertModel(BertConfig(**sizes, hidden_dropout_prob=0, attention_probs_dropout_prob=0)).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(model_folder(MINILM)).save_pretrained(folder)
+    return str(folder)

@@ -1,0 +1,39 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from isogloss.corpus.cleaning import split_post
+
+
+@pytest.mark.parametrize(
+    ("body", "sentences", "dropped"),
+    [
+        ("I saw Dr. Yang today. She was **very** kind.", ["I saw Dr. Yang today.", "She was very kind."], []),
+        ("> their words go here\nand go on\n\nMy own words here.", ["My own words here."], ["quotation"]),
+        ("    x = y + z\n\nRun `ls` and then wait.", ["Run and then wait."], ["code", "code"]),
+        ("See [this fine page](http://a.example) or http://b.example now.", ["See this fine page or now."], ["link"]),
+        ("Thanks u/[user] for the tip.", ["Thanks for the tip."], []),
+        ("Thanks u/**hidden** for the tip.", ["Thanks for the tip."], []),
+        ("It’s a zero\u200b-width&#x200B; \0thing", ["It's a zero-width \ufffdthing"], []),
+        ("Je suis contente que tu apprécies ce poste de radio.", [], ["not English"]),
+        ("Oh hell naw", ["Oh hell naw"], []),
+        ("Yes. 1 2 3", [], ["too short", "too short"]),
+        ("word " * 2000, [], ["too long"]),
+        ("[removed]", [], ["deleted or removed post"]),
+        ("a" * 100_001, [], ["oversized post"]),
+        ("", [], ["empty post"]),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_post_becomes_its_authors_sentences_and_counted_reasons(body, sentences, dropped):
+    pieces = split_post(body, min_words=3, max_words=100)
+    assert [piece.text for piece in pieces if piece.text] == sentences
+    assert [piece.dropped for piece in pieces if piece.dropped] == dropped
+
+
+@given(st.lists(st.text(max_size=12) | st.sampled_from(["\n\n", "> ", "*", "`", "[a](", " some words. "])).map("".join))
+def test_any_text_gives_printable_sentences_or_a_reason(body):
+    pieces = split_post(body, min_words=1, max_words=100)
+    assert pieces
+    for piece in pieces:
+        assert piece.dropped if piece.text is None else piece.text.isprintable() and not piece.dropped

@@ -1,0 +1,180 @@
+import bz2
+import gzip
+import json
+import lzma
+from datetime import UTC, datetime
+
+import pytest
+import zstandard
+
+from isogloss.corpus.posts import Post, PostReader
+from isogloss.corpus.records import MAX_LINE_BYTES, Layout
+from isogloss.errors import UserError
+from support import write_ndjson
+
+CLEAN_CSV = 'id,author,created_utc,country,body\na,ann,1463140800,US,"Well, NA"\nb,bob,1463140800,GB,null\n'
+
+
+def read(path, day_first=None, **layout):
+    return [post for _, post in PostReader(Layout(**layout), b"secret", day_first).read(path)]
+
+
+def read_rows(tmp_path, *rows):
+    write_ndjson(tmp_path / "rows.ndjson", rows)
+    return read(tmp_path / "rows.ndjson")
+
+
+def read_csv(tmp_path, content, **options):
+    (tmp_path / "rows.csv").write_bytes(content.encode() if isinstance(content, str) else content)
+    return read(tmp_path / "rows.csv", label_column="country", required=("label",), **options)
+
+
+def pushshift_compress(content):
+    """Stream-written, since one-shot compression shrinks the 2 GiB window."""
+    parameters = zstandard.ZstdCompressionParameters.from_level(1, window_log=31)
+    stream = zstandard.ZstdCompressor(compression_params=parameters).compressobj()
+    return stream.compress(content) + stream.flush()
+
+
+@pytest.mark.parametrize(
+    ("suffix", "compress"),
+    [(".zst", pushshift_compress), (".gz", gzip.compress), (".bz2", bz2.compress), (".xz", lzma.compress)],
+)
+def test_an_archive_is_read_whole_and_a_cut_one_is_an_error(tmp_path, suffix, compress):
+    archive = compress("\n".join(json.dumps({"id": f"c{i}", "body": f"text {i**3}"}) for i in range(500)).encode())
+    path = tmp_path / f"RC_2016-06{suffix}"
+    path.write_bytes(archive)
+    assert [post.id for post in read(path)] == [f"c{i}" for i in range(500)]
+    path.write_bytes(archive[:-20])
+    with pytest.raises(UserError, match=f"RC_2016-06{suffix} is cut short or damaged"):
+        read(path)
+
+
+@pytest.mark.parametrize("time", [1463140800, "1463140800", 1463140800.5, 1463140800000, "2016-05-13T14:00:00+02:00"])
+def test_times_of_every_type_agree(tmp_path, time):
+    (post,) = read_rows(tmp_path, {"body": "x", "created_utc": time})
+    assert post.created_at == datetime(2016, 5, 13, 12, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(("parent", "expected"), [("t1_abc", "abc"), ("t3_z", "t3_z"), (None, "t3_z"), (46, "1a")])
+def test_a_parent_id_is_the_id_of_the_parent_row(tmp_path, parent, expected):
+    (post,) = read_rows(tmp_path, {"id": "t1_me", "body": "x", "parent_id": parent, "link_id": "t3_z"})
+    assert (post.id, post.parent_id) == ("me", expected)
+
+
+def test_a_submission_is_its_title_and_text(tmp_path):
+    posts = read_rows(
+        tmp_path,
+        {"id": "z", "title": "Fish &amp; chips", "selftext": "&gt; yes"},
+        {"id": "y", "title": "Link", "selftext": "[removed]"},
+    )
+    assert [(post.id, post.body) for post in posts] == [("t3_z", "Fish & chips\n\n> yes"), ("t3_y", "Link")]
+
+
+def test_text_that_was_deleted_later_is_not_kept(tmp_path):
+    (post,) = read_rows(tmp_path, {"body": "regrets", "_meta": {"was_deleted_later": True}})
+    assert post.body == "[deleted]"
+
+
+def test_names_ignore_case_and_deleted_authors_are_not_one_person(tmp_path):
+    names = ["Ann", "ann", "[deleted]", "[deleted]"]
+    posts = read_rows(tmp_path, *({"id": i, "author": name, "body": "x"} for i, name in enumerate(names)))
+    assert posts[0].author_id == posts[1].author_id
+    assert len({post.author_id for post in posts}) == 3
+
+
+@pytest.mark.parametrize(
+    "mention", ["u/Some_One", "/u/Some_One", r"U/Some\_One", "https://reddit.com/user/Some_One", "**u/Some-One**"]
+)
+def test_mentions_are_masked(tmp_path, mention):
+    (post,) = read_rows(tmp_path, {"body": f"Ask {mention} about you/them", "author_flair_text": mention})
+    assert "Some" not in post.body + post.flair
+    assert "One" not in post.body + post.flair
+    assert post.body.endswith("about you/them")
+
+
+@pytest.mark.parametrize(
+    ("author", "body", "is_bot"),
+    [
+        ("AutoModerator", "Hello", True),
+        ("RemindMeBot", "Hello", True),
+        ("wiki_bot", "Hello", True),
+        ("helper", "^I ^am ^a ^bot", True),
+        ("talbot", "I am not a bot, I am a botanist", False),
+    ],
+)
+def test_bots_are_known_by_name_or_notice(tmp_path, author, body, is_bot):
+    assert read_rows(tmp_path, {"author": author, "body": body})[0].is_bot == is_bot
+
+
+def test_bad_lines_are_reported_by_number_and_the_rest_is_read(tmp_path):
+    path = tmp_path / "rows.ndjson"
+    path.write_bytes(b'\xef\xbb\xbf{"body":"a"}\n\n{"body":\n[1]\n{"id":"x"}\n{"body":"\xff"}\n\0\0{"body":"b"}')
+    records = list(PostReader(Layout(), b"k").read(path))
+    assert [line for line, post in records if isinstance(post, Post)] == [1, 7]
+    assert [line for line, post in records if isinstance(post, str)] == [3, 4, 5, 6]
+
+
+def test_an_endless_line_is_refused(tmp_path):
+    (tmp_path / "rows.ndjson").write_bytes(b"x" * (MAX_LINE_BYTES + 1))
+    with pytest.raises(UserError, match=r"Line 1 .* over 8 MB"):
+        read(tmp_path / "rows.ndjson")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\ufeff" + CLEAN_CSV.replace("\n", "\r\n"),
+        "My export\n\n" + CLEAN_CSV + ",,,,\n\n",
+        "sep=;\nID; Author ;Created UTC;COUNTRY;Text\na;ann;13/05/2016 12:00;US;Well, NA\n"
+        "b;bob;2016-05-13 12:00;GB ;null",
+        "body\tcountry\tid\tauthor\tdate\nWell, NA\tUS\ta\tann\tMay 13, 2016 12:00\nnull\tGB\tb\tbob\t1463140800",
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, content):
+    clean = read_csv(tmp_path, CLEAN_CSV)
+    assert [(post.label, post.body) for post in clean] == [("US", "Well, NA"), ("GB", "null")]
+    assert read_csv(tmp_path, content) == clean
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("country,words\nUS,x", "no column 'body'"),
+        ("land,body\nUS,x", "no column 'country'"),
+        ("country,body,Body\nUS,x,y", "two columns named"),
+        ('country,body\nUS,"x\nGB,y\n', "line 2 .* broken quotes"),
+        ("country,body\nUS,café".encode("cp1252"), "not utf-8 text"),
+        ("country,body,date\nUS,x,01/02/2024", "'01/02/2024' at line 2 .* input.day_first"),
+        ("", "is empty"),
+    ],
+)
+def test_a_table_that_cannot_be_trusted_names_the_cause(tmp_path, content, message):
+    with pytest.raises(UserError, match=message):
+        read_csv(tmp_path, content)
+
+
+def test_settings_settle_what_a_table_leaves_open(tmp_path):
+    content = "country,Words,date\nUS,café,01/02/2024".encode("cp1252")
+    (post,) = read_csv(tmp_path, content, day_first=True, encoding="cp1252", text_column="words")
+    assert (post.body, post.created_at.month) == ("café", 2)
+
+
+def test_an_unquoted_separator_rejects_the_row_and_does_not_cut_its_text(tmp_path):
+    assert read_csv(tmp_path, "country,body\nUS,one, two") == ["3 cells under a header of 2"]
+
+
+@pytest.mark.realdata
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("RC_2005-12.zst", 1075),
+        ("RC_2006-01.zst", 3666),
+        ("mixed_years_comments.ndjson", 27),
+        ("mixed_years_submissions.ndjson", 31),
+    ],
+)
+def test_real_dumps_are_read_whole(real_data, name, rows):
+    posts = read(real_data / "reddit/dumps" / name)
+    assert len(posts) == rows
+    assert all(isinstance(post, Post) and post.created_at for post in posts)

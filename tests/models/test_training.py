@@ -1,0 +1,72 @@
+import random
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pytest
+import torch
+
+from isogloss.models.classifier import REFERENCE, TARGET, SentenceClassifier
+from isogloss.models.inference import Predictor
+from isogloss.models.training import Example, Plan, global_batches, train
+from support import CPU_FP32
+
+PLAN = Plan(steps=60, batch_size=16, learning_rate=3e-3, side_weights=(1, 1), seed=0)
+
+
+def fit(encoder, examples, plan, checkpoint, on_step=lambda step: None, **shape):
+    torch.manual_seed(0)
+    model = SentenceClassifier(encoder, **{"classes": 2, "use_internationality": False, "max_tokens": 32} | shape)
+    train(model, lambda: examples, plan, CPU_FP32, checkpoint, on_step)
+    return model
+
+
+def logits_of(model, texts, internationality=None):
+    return Predictor(model, CPU_FP32).logits(model.encode(texts), internationality)
+
+
+def test_an_epoch_holds_every_example_once():
+    examples = [Example("x" * (i % 37), TARGET, i) for i in range(1001)]
+    batches = islice(global_batches(lambda: examples, lambda texts: texts, replace(PLAN, batch_size=8)), 126)
+    assert sorted(item.example.internationality for batch in batches for item in batch) == list(range(1001))
+
+
+def test_the_three_way_model_calls_shared_wording_neutral(tiny_encoder, tmp_path):
+    examples = [("my mom", TARGET), ("my mum", REFERENCE), ("my dog", TARGET), ("my dog", REFERENCE)] * 64
+    random.Random(0).shuffle(examples)
+    plan = replace(PLAN, steps=150, alpha=0.6, binary_steps=50)
+    model = fit(tiny_encoder, [Example(*pair, None) for pair in examples], plan, tmp_path / "c.pt", classes=3)
+    assert logits_of(model, ["my mom", "my mum", "my dog"]).argmax(1).tolist() == [0, 1, 2]
+
+
+def test_internationality_reaches_the_head_and_survives_saving(tiny_encoder, tmp_path):
+    examples = [Example("same words", TARGET, 0.0), Example("same words", REFERENCE, None)] * 64
+    fit(tiny_encoder, examples, PLAN, tmp_path / "c.pt", use_internationality=True).save(tmp_path / "model")
+    logits = logits_of(SentenceClassifier.load(tmp_path / "model"), ["same words"] * 2, [0.0, None])
+    assert logits.argmax(1).tolist() == [TARGET, REFERENCE]
+
+
+def test_side_weights_undo_an_imbalance(tiny_encoder, tmp_path):
+    examples = [Example("same words", side, None) for side in [TARGET, TARGET, TARGET, REFERENCE] * 4]
+    margins = [
+        -np.diff(logits_of(fit(tiny_encoder, examples, plan, tmp_path / "c.pt"), ["same words"])).item()
+        for plan in (PLAN, replace(PLAN, side_weights=(2 / 3, 2)))
+    ]
+    assert margins == pytest.approx([np.log(3), 0], abs=0.1)
+
+
+def test_training_goes_on_from_its_checkpoint_to_the_same_weights(tiny_encoder, tmp_path):
+    examples = [Example(f"number {i}", i % 2, None) for i in range(100)]
+    plan = replace(PLAN, steps=10, checkpoint_seconds=0)
+
+    def crash(step):
+        if step == 4:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        fit(tiny_encoder, examples, plan, tmp_path / "broken.pt", crash)
+    steps = []
+    resumed = fit(tiny_encoder, examples, plan, tmp_path / "broken.pt", steps.append)
+    unbroken = fit(tiny_encoder, examples, plan, tmp_path / "unbroken.pt")
+    assert steps == [5, 6, 7, 8, 9, 10]
+    torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict())

@@ -1,0 +1,30 @@
+from nltk import Tree
+
+from isogloss.phrases.spans import ngram_phrases, tree_phrases
+from isogloss.phrases.tokens import tokenize
+
+SENTENCE = "I owe Uncle Sam a third of my paycheck in taxes."
+TREE = """(TOP (S (NP (PRP I)) (VP (VBP owe) (NP (NNP Uncle) (NNP Sam))
+    (NP (NP (DT a) (NN third)) (PP (IN of) (NP (PRP$ my) (NN paycheck)))) (PP (IN in) (NP (NNS taxes)))) (. .)))"""
+
+
+def phrases_of(text, tree):
+    return tree_phrases(text, tokenize(text), Tree.fromstring(tree))
+
+
+def test_a_tree_gives_19_candidates_where_ngrams_give_45():
+    assert len(phrases_of(SENTENCE, TREE)) == 19
+    assert len(ngram_phrases(SENTENCE, 5)) == 45
+
+
+def test_phrases_carry_offsets_labels_and_whether_they_are_names():
+    phrases = {phrase.expression: phrase for phrase in phrases_of(SENTENCE, TREE)}
+    assert phrases["uncle sam"] == (6, 15, "uncle sam", "NP", True)
+    assert phrases["taxes"] == (42, 47, "taxes", "NNS", False)
+    assert {name for name, phrase in phrases.items() if phrase.is_name} == {"uncle", "sam", "uncle sam"}
+
+
+def test_words_that_the_treebank_splits_stay_whole():
+    tree = "(TOP (S (NP (NP (NNP Sam) (POS 's)) (NNS dogs)) (VP (VBP do) (RB n't) (VP (VB bite))) (. !)))"
+    expressions = {phrase.expression for phrase in phrases_of("Sam's dogs don't bite!", tree)}
+    assert expressions == {"sam", "sam's", "dogs", "sam's dogs", "don't", "bite", "don't bite", "sam's dogs don't bite"}

@@ -1,0 +1,166 @@
+"""The whole job with pretrained models, run once by the installed command and then examined."""
+
+import csv
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from deltalake import DeltaTable
+
+from isogloss.demo import phrasebook
+from isogloss.demo.generator import BOT, DUMP_NAME, PROLIFIC
+from isogloss.pipeline.schemas import SCHEMAS
+from support import read_metrics, read_table, set_options, table_versions
+
+pytestmark = pytest.mark.usefixtures("spark")
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    process = subprocess.run([Path(sys.executable).with_name("isogloss"), "demo"], cwd=folder, capture_output=True)
+    assert process.returncode == 0, process.stderr.decode()
+    return folder / "isogloss-demo", process.stdout.decode(), process.stderr.decode()
+
+
+@pytest.fixture
+def demo(finished):
+    return finished[0]
+
+
+@pytest.fixture
+def rerun(demo, tmp_path, isogloss):
+    """Runs again on a copy, and gives the stages that did work."""
+    shutil.copytree(demo, tmp_path, dirs_exist_ok=True)
+
+    def run(*arguments):
+        result = isogloss("run", demo / DUMP_NAME, "--config", "demo", "--out", tmp_path, *arguments)
+        assert result.code == 0, result.err
+        return re.findall(r"^(\w+): running", result.err, re.MULTILINE)
+
+    return run
+
+
+def scores_of(workspace):
+    return read_table(workspace, "expression_scores").set_index("expression").sort_index()
+
+
+def test_planted_expressions_reach_their_sides_top_50_and_decoys_do_not(demo):
+    scores = scores_of(demo).score
+    tops = {"target": scores.nlargest(50).index, "reference": scores.nsmallest(50).index}
+    found = [expression.lower() in top for side, top in tops.items() for expression in phrasebook.PLANTED[side]]
+    assert sum(found) / len(found) >= 0.9
+    assert not set(" ".join(scores.index).split()) & set(phrasebook.DECOY_WORDS)
+
+
+def test_each_decoy_is_frequent_in_the_corpus_and_meets_its_guard(demo):
+    comments, sentences = read_table(demo, "comments"), read_table(demo, "sentences")
+    for word, survivors in [("reflair", range(1)), ("wombat", range(1, 2)), ("gadzooks", range(10, 50))]:
+        assert comments.body.str.contains(word).sum() > 50
+        assert sentences.text.str.contains(word).sum() in survivors
+    dropped = read_metrics(demo, "sentences")
+    reasons = ["bot post", "repeat", "over the author's cap", "quotation", "deleted or removed post"]
+    assert min(dropped[f"dropped: {reason}"] for reason in reasons) > 10
+
+
+def test_results_go_to_standard_output_and_only_our_own_lines_to_standard_error(finished):
+    workspace, out, err = finished
+    scores = scores_of(workspace).score
+    target, reference = out.split("Most typical of GB/CA/AU")
+    assert scores.idxmax() in target
+    assert scores.idxmin() in reference
+    ours = r"(ingest|authors|sentences|filter|classifier|phrases|scores): |  [a-z ]+: .* left|The corpus is|Fetching"
+    assert [line for line in err.splitlines() if not re.match(ours, line)] == []
+
+
+def test_no_author_is_in_two_splits(demo):
+    sentences = read_table(demo, "sentences")
+    assert sentences.groupby("author_id").split.nunique().max() == 1
+    assert sentences.groupby(["side", "split"]).author_id.nunique()["target"].tolist() == [20, 160, 20]
+
+
+def test_a_sentence_is_kept_when_its_likeliest_class_is_its_own_side(demo):
+    rows = read_table(demo, "filtered_sentences").merge(read_table(demo, "sentences"), on="sentence_id")
+    probabilities = rows[["p_target", "p_neutral", "p_reference"]]
+    clear = (probabilities.max(axis=1) - probabilities.median(axis=1)) > 1e-9
+    likeliest = probabilities.idxmax(axis=1)
+    assert probabilities.sum(axis=1).to_numpy() == pytest.approx(1)
+    assert (rows.kept == (likeliest == "p_" + rows.side))[clear].all()
+    assert (likeliest[rows.split == "validation"] == "p_neutral").mean() == pytest.approx(0.7, abs=0.01)
+
+
+def test_counts_agree_with_the_tables_that_they_come_from(demo):
+    scores, sentences = scores_of(demo), read_table(demo, "sentences")
+    phrases = read_table(demo, "phrases").merge(sentences, on="sentence_id")
+    assert all(row.text[row.start_char : row.end_char].lower() == row.expression for row in phrases.itertuples())
+    assert scores.occurrences.to_dict() == phrases.expression.value_counts()[scores.index].to_dict()
+    target_text = "\n".join(sentences.text[sentences.side == "target"]).lower()
+    assert scores.target_count.tolist() == [len(re.findall(rf"\b{re.escape(e)}\b", target_text)) for e in scores.index]
+    assert ((scores.score_low < scores.score) & (scores.score < scores.score_high)).all()
+    assert (scores.kind["uncle sam"], scores.kind["the car park"]) == ("name", "wording")
+
+
+def test_tables_are_plain_commented_delta_and_hold_no_user_name(demo):
+    for name in SCHEMAS:
+        table = DeltaTable(demo / "tables" / name)
+        assert table.protocol().min_reader_version == 1
+        assert table.metadata().configuration["isogloss.formatVersion"] == "1"
+        assert all(field.metadata["comment"] for field in table.schema().fields)
+        assert not re.search(rf"generated_\d|{BOT.name}|{PROLIFIC.name}", table.to_pandas().to_csv())
+    assert (demo / "secret.key").stat().st_mode & 0o077 == 0
+
+
+def test_sql_reads_what_deltalake_reads(demo, isogloss):
+    query = "SELECT expression, score, NULL AS nothing FROM expression_scores ORDER BY expression"
+    expected = scores_of(demo).score.to_dict()
+    rows = [json.loads(line) for line in isogloss("sql", demo, query, "--format", "json").out.splitlines()]
+    assert rows == [{"expression": e, "score": score, "nothing": None} for e, score in expected.items()]
+    rows = csv.DictReader(isogloss("sql", demo, query, "--format", "csv").out.splitlines())
+    assert {row["expression"]: float(row["score"]) for row in rows} == expected
+    assert str(len(expected)) in isogloss("sql", demo, "select count(*) from Expression_Scores").out
+
+
+@pytest.mark.parametrize("query", ["SELEC 1", "SELECT * FROM nowhere", "SELECT int(expression) FROM phrases"])
+def test_a_wrong_query_gives_one_line(demo, isogloss, query):
+    result = isogloss("sql", demo, query)
+    assert (result.code, result.out, result.err.count("\n")) == (2, "", 1)
+
+
+def test_a_second_demo_does_no_work(demo, isogloss):
+    before = table_versions(demo)
+    result = isogloss("demo", "--out", demo)
+    assert result.err.count("up to date") == 7
+    assert "Most typical of US" in result.out
+    assert table_versions(demo) == before
+
+
+def test_a_new_min_count_reruns_only_the_scores(demo, rerun, tmp_path):
+    assert rerun("--set", "scoring.min_count=70") == ["scores"]
+    assert set(scores_of(tmp_path).index) == set(scores_of(demo).query("occurrences >= 70").index)
+
+
+def test_partitions_and_batch_size_change_nothing_beyond_rounding(demo, rerun, tmp_path):
+    # The same batches give the same numbers to the last bit, in any precision.
+    assert rerun("--redo", "phrases", "--set", "runtime.partitions=3") == ["phrases", "scores"]
+    pd.testing.assert_frame_equal(scores_of(tmp_path), scores_of(demo), rtol=1e-9)
+    assert rerun("--redo", "scores", *set_options(["runtime.partitions=2", "runtime.batch_tokens=200"])) == ["scores"]
+    # bf16 carries about two digits, and the scores reach 10.
+    pd.testing.assert_series_equal(scores_of(tmp_path).score, scores_of(demo).score, atol=0.05, rtol=0)
+
+
+def test_the_budget_estimates_what_the_textbook_mode_computes(rerun, tmp_path):
+    unsampled = ["scoring.sampler=null", "scoring.min_count=40"]
+    # Fewer phrases keep the textbook mode short. A table edited by the user counts as changed.
+    DeltaTable(tmp_path / "tables/phrases").delete("expression < 't'")
+    assert rerun(*set_options([*unsampled, "scoring.mode=textbook"])) == ["scores"]
+    textbook = scores_of(tmp_path)
+    assert read_metrics(tmp_path, "scores")["contexts"] == len(read_table(tmp_path, "phrases"))
+    rerun(*set_options([*unsampled, "scoring.budget=32"]))
+    budget = scores_of(tmp_path)
+    assert textbook.score.between(budget.score_low, budget.score_high).mean() >= 0.85
+    assert budget.score.corr(textbook.score) > 0.99
