@@ -7,7 +7,6 @@ subreddits:
   AskEurope: world
   YUROP: world
   AskBalkans: world
-  AskLatinAmerica: world
   AskTheWorld: world
   AskAnAmerican: US
   AskAmericans: US
@@ -24,7 +23,8 @@ filler: [the, of, from, and, born, raised, native, proud, citizen, north, south,
 
 # Names of places that are just as often something else. Alone, only a state among them resolves, in its scope.
 ambiguous: [jersey, chad, jordan, victoria, reading, nice, mobile, split, phoenix, charlotte, aurora, man,
-  north america, north american, south america, south american, central america, central american]
+  north america, north american, south america, south american, central america, central american,
+  united states of europe]
 
 # Names beyond those of ISO 3166 and GeoNames.
 names:
@@ -64,8 +64,9 @@ names:
   EE: [estonian, eesti]
   LV: [latvian]
   LT: [lithuanian]
-  UA: [ukrainian]
-  RU: [russia, russian]
+  UA: [ukrainian, kiev, odessa]
+  RU: [russia, russian, st petersburg]
+  PS: [palestine, palestinian]
   TR: [turkey, turkish]
   IN: [indian]
   BR: [brazilian, brasil]

@@ -10,7 +10,7 @@ from isogloss.errors import UserError
 def test_the_default_sets_the_us_against_three_countries():
     settings = load_settings()
     assert (settings.groups.by, settings.groups.target.values) == ("flair_country", ["US"])
-    assert settings.groups.reference.values == ["GB", "CA", "AU"]
+    assert settings.groups.reference.values == ["AU", "CA", "GB"]
     assert settings.scoring.min_count == 10
 
 
@@ -47,7 +47,7 @@ def test_norway_is_a_country_and_a_changed_side_loses_the_old_name():
         (["groups.reference.values=[UK]"], "'UK' is not an ISO country code"),
         (["groups.reference.values=[us]"], "on both sides"),
         (["groups.by=flair_pattern", "groups.target.values=['(']"], "not a regular expression"),
-        (["input.encoding=klingon"], "not an encoding"),
+        (["input.encoding=hex"], "not an encoding"),
     ],
 )
 def test_a_wrong_setting_is_named(overrides, message):

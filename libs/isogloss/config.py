@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, Self
 
 import pycountry
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 from pydantic import NonNegativeInt as Count
 from pydantic import PositiveInt as Positive
 
@@ -24,7 +24,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Input(Section):
@@ -37,6 +37,7 @@ class Input(Section):
     @classmethod
     def _known_encoding(cls, name: str) -> str:
         try:
+            "a".encode(name)
             return codecs.lookup(name).name
         except LookupError:
             raise ValueError(f"'{name}' is not an encoding that Python knows") from None
@@ -44,7 +45,7 @@ class Input(Section):
 
 class Side(Section):
     name: str
-    values: Annotated[list[str], Field(min_length=1)]
+    values: Annotated[list[str], Field(min_length=1), AfterValidator(sorted)]
 
     @model_validator(mode="before")
     @classmethod

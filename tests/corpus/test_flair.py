@@ -53,6 +53,9 @@ def test_flair_in_a_subreddit_for_the_whole_world(flair, country):
         ("me", "AskAnAmerican", None),
         ("Germany", "AskAnAmerican", "DE"),
         ("Victoria", "AskAnAustralian", "AU"),
+        ("Kent", "AskUK", "GB"),
+        ("Kent", "europe", None),
+        ("London", "canada", None),
         ("Texas", "CFB", None),
     ],
 )

@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 import pytest
 import zstandard
 
+from isogloss.corpus.files import MAX_LINE_BYTES
+from isogloss.corpus.layout import Layout
 from isogloss.corpus.posts import Post, PostReader
-from isogloss.corpus.records import MAX_LINE_BYTES, Layout
 from isogloss.errors import UserError
 from support import write_ndjson
 
@@ -84,13 +85,42 @@ def test_names_ignore_case_and_deleted_authors_are_not_one_person(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "mention", ["u/Some_One", "/u/Some_One", r"U/Some\_One", "https://reddit.com/user/Some_One", "**u/Some-One**"]
+    "mention",
+    [
+        "u/Some_One",
+        "/u/Some_One",
+        r"U/Some\_One",
+        "https://reddit.com/user/Some_One",
+        "**u/Some-One**",
+        "/u/**Some_One**",
+        "r/u_Some_One",
+        "reddit.com/message/compose?to=Some_One",
+        "x%2Fu%2FSome_One",
+    ],
 )
 def test_mentions_are_masked(tmp_path, mention):
     (post,) = read_rows(tmp_path, {"body": f"Ask {mention} about you/them", "author_flair_text": mention})
     assert "Some" not in post.body + post.flair
     assert "One" not in post.body + post.flair
     assert post.body.endswith("about you/them")
+
+
+def test_a_profiles_subreddit_does_not_name_its_owner(tmp_path):
+    assert read_rows(tmp_path, {"body": "x", "subreddit": "u_Some_One"})[0].subreddit == "u_[user]"
+
+
+def test_half_an_emoji_does_not_cost_the_post(tmp_path):
+    assert read_rows(tmp_path, {"body": "😀 \\ud83d cut \ud83d"})[0].body == "😀 \\ud83d cut \ufffd"
+
+
+def test_a_title_joins_the_text_unless_the_row_is_a_reply(tmp_path):
+    posts = read_csv(tmp_path, "id,country,title,body,parent_id\na,US,Title,Text,\nb,US,Title,Reply,t3_a")
+    assert [(post.id, post.body) for post in posts] == [("t3_a", "Title\n\nText"), ("b", "Reply")]
+
+
+def test_tsv_may_be_quoted_or_not(tmp_path):
+    posts = read_csv(tmp_path, 'body\tcountry\n"Hi," he said\tUS\n"two\nlines"\tGB\n')
+    assert [post.body for post in posts] == ['"Hi," he said', "two\nlines"]
 
 
 @pytest.mark.parametrize(
@@ -146,6 +176,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, content):
         ('country,body\nUS,"x\nGB,y\n', "line 2 .* broken quotes"),
         ("country,body\nUS,café".encode("cp1252"), "not utf-8 text"),
         ("country,body,date\nUS,x,01/02/2024", "'01/02/2024' at line 2 .* input.day_first"),
+        ('body\tcountry\n"Hi\tUS\nhe is 6 ft 2"\tGB\n', "line 2 .* spans what look like rows"),
         ("", "is empty"),
     ],
 )

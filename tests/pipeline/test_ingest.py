@@ -5,6 +5,7 @@ import pytest
 from isogloss.config import load_settings
 from isogloss.errors import UserError
 from isogloss.pipeline.runner import run_pipeline
+from isogloss.pipeline.tables import Tables
 from support import BY_COUNTRY_COLUMN, read_metrics, read_table, table_versions, write_ndjson
 
 pytestmark = pytest.mark.usefixtures("spark")
@@ -54,3 +55,20 @@ def test_a_damaged_or_mostly_unreadable_file_fails_by_name_and_commits_nothing(t
 
     assert table_versions(tmp_path / "out") == before | {"runs": before["runs"] + 2}
     assert sorted(read_table(tmp_path / "out", "runs").status) == ["done", "failed", "failed"]
+
+
+def test_a_later_deletion_erases_the_text_and_upkeep_reruns_nothing(spark, tmp_path):
+    post = {"id": "c", "parent_id": "t3_s", "created_utc": 1500000000, "subreddit": "europe"}
+    live = write_ndjson(tmp_path / "a.json", [post | {"author": "ann", "author_flair_text": "Ohio", "body": "oops"}])
+    gone = write_ndjson(tmp_path / "b.json", [post | {"author": "[deleted]", "body": "[deleted]"}])
+    job = run_pipeline([live, gone], str(tmp_path / "out"), load_settings(), until="ingest")
+    assert read_table(tmp_path / "out", "comments").body.tolist() == ["[deleted]"]
+
+    def identity():
+        return Tables(spark, job.workspace).state("comments").identity
+
+    written = identity()
+    spark.sql(f"VACUUM delta.`{job.workspace.table('comments')}`")
+    assert identity() == written
+    spark.sql(f"DELETE FROM delta.`{job.workspace.table('comments')}`")
+    assert identity() != written

@@ -1,7 +1,6 @@
 """Draws new contexts for a phrase, by letting a masked language model rewrite words near it."""
 
 import random
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,15 +8,14 @@ import torch
 from transformers import AutoModelForMaskedLM
 
 from isogloss.attribution.contexts import Context, Encoded, encode_around
-from isogloss.errors import UserError
 from isogloss.models.batching import default_batch_tokens, length_batches, pad
 from isogloss.models.classifier import load_tokenizer
 from isogloss.models.device import Hardware
-from isogloss.models.hub import model_folder
+from isogloss.models.hub import sampler_folder
+from isogloss.words import WORD
 
 TOP_WORDS = 50
 MAX_TOKENS = 64
-_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 
 
 class _Gap(NamedTuple):
@@ -32,7 +30,8 @@ class _Gap(NamedTuple):
 class ContextSampler:
     def __init__(self, name: str, hardware: Hardware, window: int, resample_share: float) -> None:
         self._tokenizer = load_tokenizer(name)
-        self._model = _masked_language_model(name, hardware)
+        model = AutoModelForMaskedLM.from_pretrained(sampler_folder(name), dtype=hardware.dtype)
+        self._model = model.to(hardware.device).eval()
         self._device = hardware.device
         self._window = window
         self._resample_share = resample_share
@@ -53,7 +52,7 @@ class ContextSampler:
         return drawn
 
     def _mask(self, context: Context, encoded: Encoded, seed: str) -> tuple[list[int], list[_Gap]]:
-        words = [word.span() for word in _WORD.finditer(context.text)]
+        words = [word.span() for word in WORD.finditer(context.text)]
         before = [span for span in words if span[1] <= context.start][-self._window :]
         after = [span for span in words if span[0] >= context.end][: self._window]
         nearby = [(span, tokens) for span in before + after if (tokens := encoded.covering(*span))]
@@ -85,20 +84,6 @@ class ContextSampler:
         dice = torch.tensor([[gap.dice] for _, gap in places], device=self._device)
         picked = (cumulative < dice).sum(1, keepdim=True).clamp(max=TOP_WORDS - 1)
         return [self._words[i] for i in self._word_ids[candidates.gather(1, picked)[:, 0]].tolist()]
-
-
-def _masked_language_model(name: str, hardware: Hardware) -> Any:
-    mistake = UserError(f"'{name}' is not a masked language model. Set scoring.sampler to one, such as BERT.")
-    try:
-        model, report = AutoModelForMaskedLM.from_pretrained(
-            model_folder(name), dtype=hardware.dtype, output_loading_info=True
-        )
-    except ValueError:
-        raise mistake from None
-    # A bare encoder loads too, under a random head that would draw nonsense.
-    if report["missing_keys"]:
-        raise mistake
-    return model.to(hardware.device).eval()
 
 
 def _whole_words(tokenizer: Any) -> dict[int, str]:

@@ -15,6 +15,7 @@ from isogloss.corpus.privacy import MASKED_MENTION, mask_mentions
 
 # Reddit itself stops at 40,000.
 MAX_BODY_CHARACTERS = 100_000
+MAX_MEAN_WORD_CHARACTERS = 15
 # Scots counts as English here: dropping it would erase a dialect's evidence.
 ENGLISH = ("en", "sco")
 UNDECIDED = "un"
@@ -22,9 +23,12 @@ UNDECIDED = "un"
 MIN_WORDS_TO_JUDGE = 6
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-_LINK = re.compile(r"(?:https?://|\bwww\.)\S*[^\s.,;:!?)]", re.IGNORECASE)
-# Mentions, and Reddit's marks for superscripts and spoilers.
-_MARKS = re.compile(rf"/?{re.escape(MASKED_MENTION)}|\^|>!|!<")
+_LINK = re.compile(
+    r"(?:https?://|\bwww\.|(?<![\w.+-])[\w.+-]{1,64}(?:\.[a-z]{2,3}/|@(?=[\w-]+\.\w)))\S*[^\s.,;:!?)]", re.IGNORECASE
+)
+_SPOILER = re.compile(r">!([^\n<>]*)!<")
+# Mentions, and Reddit's mark for superscripts.
+_MARKS = re.compile(rf"(?:/?\br/|/)?{re.escape(MASKED_MENTION)}|\^")
 # Curly quotes tell which keyboard was used, not which dialect.
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
@@ -58,7 +62,7 @@ def split_post(body: str, min_words: int, max_words: int) -> list[Piece]:
 
 def _blocks(body: str) -> Iterator[Piece]:
     quote_depth = 0
-    for token in _MARKDOWN.parse(body):
+    for token in _MARKDOWN.parse(_SPOILER.sub(r"\1", body)):
         if token.type.startswith("blockquote"):
             quote_depth += token.nesting
         elif token.type in ("fence", "code_block"):
@@ -77,6 +81,8 @@ def _inline(children: list[Token]) -> Iterator[Piece]:
             parts.append(child.content)
         elif child.type.endswith("break"):
             parts.append(" ")
+        elif child.type == "link_open":
+            yield Piece(None, "link")
         elif child.type == "code_inline":
             yield Piece(None, "code")
     yield Piece("".join(parts))
@@ -85,7 +91,7 @@ def _inline(children: list[Token]) -> Iterator[Piece]:
 def _tidied(text: str) -> str:
     if not text.isprintable():
         text = "".join(c for c in text if c.isprintable() or c.isspace())
-    # Markdown can hide a mention from the first masking, as in u/**name**.
+    # Markdown can hide a mention from the first masking, as in **u**/name.
     text = _MARKS.sub("", mask_mentions(unicodedata.normalize("NFC", text)))
     return " ".join(text.translate(_STRAIGHT_QUOTES).split())
 
@@ -101,7 +107,7 @@ def _fault(sentence: str, paragraph_language: str, min_words: int, max_words: in
     words = sum(any(map(str.isalpha, word)) for word in sentence.split())
     if words < min_words:
         return "too short"
-    if sentence.count(" ") >= max_words:
+    if sentence.count(" ") >= max_words or len(sentence) > max_words * MAX_MEAN_WORD_CHARACTERS:
         return "too long"
     language = _language(sentence)
     if (paragraph_language if language == UNDECIDED else language) not in (*ENGLISH, UNDECIDED):

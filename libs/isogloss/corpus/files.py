@@ -17,6 +17,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+MAX_LINE_BYTES = 8 * 2**20
 JSON_SUFFIXES = ("", ".ndjson", ".jsonl", ".json")
 TABLE_SUFFIXES = (".csv", ".tsv")
 PUSHSHIFT_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
@@ -56,3 +57,12 @@ def open_bytes(path: Path) -> Iterator[tuple[IO[bytes], Callable[[], int]]]:
         raise UserError(f"{path} may not be read. Check its permissions.") from None
     except (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
         raise UserError(f"{path} is cut short or damaged ({error}). Download it again.") from None
+
+
+def bounded_lines(path: Path, stream: IO[Any]) -> Iterator[Any]:
+    number = 0
+    while line := stream.readline(MAX_LINE_BYTES + 1):
+        number += 1
+        if len(line) > MAX_LINE_BYTES:
+            raise UserError(f"Line {number} of {path} is over 8 MB. The file needs one record a line.")
+        yield line

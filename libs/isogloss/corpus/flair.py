@@ -12,6 +12,7 @@ from isogloss.config import CONF, Section, read_yaml
 from isogloss.corpus.gazetteer import Place, build_gazetteer, words_of
 from isogloss.errors import UserError
 
+SHIPPED_RULES = CONF / "flair.yaml"
 WORLD = "world"
 SEVERAL_GROUPS = "names more than one group"
 UNTRUSTED = "subreddit is not trusted"
@@ -37,7 +38,7 @@ class FlairRules(Section):
 
 def load_rules(extra_file: str | None) -> FlairRules:
     """The shipped rules, with the user's own added."""
-    base = FlairRules.model_validate(read_yaml(CONF / "flair.yaml"))
+    base = FlairRules.model_validate(read_yaml(SHIPPED_RULES))
     try:
         extra = FlairRules.model_validate(read_yaml(Path(extra_file)) if extra_file else {})
     except ValidationError as error:
@@ -78,7 +79,7 @@ class CountryResolver:
         sure = [place.possible for place in places if place.likely]
         if sure and not frozenset.intersection(*sure):
             return Resolution(None, SEVERAL_GROUPS)
-        if other_words or _MOVE.search(flair):
+        if other_words or words[:1] == ("and",) or _MOVE.search(flair):
             return Resolution(None, "says more than a place")
         # "ME" and "HI" are states, while "me" and "hi" are just words.
         deliberate = flair.isupper() or any(len(word) > 3 for word in words)
@@ -89,7 +90,8 @@ class CountryResolver:
             # "Georgia": among countries the country is meant, and within a scope the local place.
             local = countries & {scope}
             countries = local or (countries - places[0].state_of if places[0].state_of else countries)
-        if len(countries) == 1:
+        # "London" in r/canada may well be the one in Ontario.
+        if len(countries) == 1 and (scope in countries or scope not in shared):
             return Resolution(min(countries), "names one country")
         return Resolution(None, "the place is ambiguous")
 

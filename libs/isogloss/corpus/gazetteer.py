@@ -62,6 +62,11 @@ def build_gazetteer(names: Mapping[str, Sequence[str]], ambiguous: Sequence[str]
         if name not in likely and largest >= MIN_CITY_POPULATION * (1 if english else 5):
             likely[name] = {code for code, size in namesakes.items() if size * DOMINANCE > largest}
 
+    # Kent and Surrey are English counties first, whatever cities took their names.
+    for region in pycountry.subdivisions.get(country_code="GB") or []:
+        if likely.get(name := words_of(region.name)):
+            likely[name].add("GB")
+
     for code, aliases in names.items():
         likely.update({words_of(alias): {code.upper()} for alias in aliases})
     unsure = set(map(words_of, ambiguous))

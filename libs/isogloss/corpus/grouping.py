@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from isogloss.config import SIDES, Groups, Settings
 from isogloss.corpus.flair import SEVERAL_GROUPS, UNTRUSTED, Resolution, country_resolver, subreddit_key
+from isogloss.corpus.layout import COLUMN_NAMES, Layout
 from isogloss.corpus.posts import Post
-from isogloss.corpus.records import COLUMN_NAMES, Layout
 from isogloss.errors import UserError
 
 REQUIRED_FIELDS = {

@@ -12,8 +12,9 @@ from xml.sax.saxutils import unescape
 import numpy as np
 
 from isogloss.corpus.dates import AmbiguousDateError, parse_time
-from isogloss.corpus.privacy import mask_mentions, pseudonym
-from isogloss.corpus.records import Layout, read_records
+from isogloss.corpus.layout import Layout
+from isogloss.corpus.privacy import mask_mentions, mask_profile, pseudonym
+from isogloss.corpus.records import read_records
 from isogloss.errors import UserError
 
 GONE = ("[deleted]", "[removed]")
@@ -52,7 +53,9 @@ class PostReader:
                 ) from None
 
     def _post(self, fields: dict[str, Any]) -> Post | str:
-        is_submission = fields.get("body") is None
+        # An export of comments may repeat the thread's title beside each one.
+        is_reply = fields.get("parent_id") or fields.get("link_id")
+        is_submission = fields.get("body") is None or bool(fields.get("title") and not is_reply)
         body = _submission_text(fields) if is_submission else fields["body"]
         if body is None or isinstance(body, list | dict):
             return "no text"
@@ -66,6 +69,7 @@ class PostReader:
         subreddit, label, flair, author, own_id = (
             _stripped(fields.get(name)) for name in ("subreddit", "label", "flair", "author", "id")
         )
+        subreddit, label = mask_profile(subreddit), mask_profile(label) if label == subreddit else label
         author = None if author in GONE else author
         post_id = own_id and (_submission_id(own_id) if is_submission else own_id.removeprefix("t1_"))
         content = "" if post_id and author else _digest(post_id, subreddit, created, label and label.casefold(), body)
@@ -97,7 +101,7 @@ def _digest(*parts: Any) -> str:
 
 
 def _submission_text(fields: dict[str, Any]) -> str | None:
-    parts = [str(fields[name]) for name in ("title", "selftext") if fields.get(name) is not None]
+    parts = [str(fields[name]) for name in ("title", "selftext", "body") if fields.get(name) is not None]
     return "\n\n".join(part for part in parts if part and part not in GONE) if parts else None
 
 

@@ -4,8 +4,10 @@ import hashlib
 import re
 
 MASKED_MENTION = "u/[user]"
-# Markdown may escape the slash and the underscores of a name.
-_MENTION = re.compile(r"(?<![a-z0-9])(?:u|(?<=/)user)\\?/(?:\\?[\w-]){2,}", re.IGNORECASE)
+# A mention, a link to a profile or its subreddit, or a link that writes to someone.
+_LEAD = r"(?<![a-z0-9])(?:u|(?<=/)user)\\?/|%2Fu(?:ser)?%2F|(?<=\br/)u\\?_|(?<=[?&])to=(?![/%])"
+# Markdown may wrap a name in emphasis or a link, and escape its underscores.
+_MENTION = re.compile(rf"(?:{_LEAD})(?!\[user\])[*\[]{{0,3}}(?:\\?[\w-]){{2,}}", re.IGNORECASE)
 
 
 def pseudonym(secret: bytes, name: str) -> str:
@@ -15,3 +17,8 @@ def pseudonym(secret: bytes, name: str) -> str:
 
 def mask_mentions(text: str) -> str:
     return _MENTION.sub(MASKED_MENTION, text)
+
+
+def mask_profile(subreddit: str | None) -> str | None:
+    """A post on someone's profile is filed under the subreddit u_NAME."""
+    return "u_[user]" if subreddit and re.match(r"(/?r/)?/?u[_/]", subreddit, re.IGNORECASE) else subreddit

@@ -61,6 +61,8 @@ def _body(author: Author, parent_body: str | None, rng: random.Random) -> str:
         return f"{body}\n\n{phrasebook.COPIED_PARAGRAPH}"
     if roll > 0.9 and parent_body:
         return f"&gt; {parent_body.splitlines()[-1]}\n\n{body}"
+    if 0.6 < roll < 0.62:
+        return f"u/generated_{rng.randrange(sum(AUTHORS.values()))} {body}"
     return "[deleted]" if 0.5 < roll < 0.51 else body
 
 

@@ -14,8 +14,8 @@ from isogloss.models.hub import model_folder
 
 # The binary model has the first two logits, and the filter all three.
 TARGET, REFERENCE, NEUTRAL = range(3)
-HEAD_WEIGHTS = "head.pt"
-HEAD_CONFIG = "head.json"
+HEAD_FILE = "head.pt"
+SHAPE_FILE = "head.json"
 
 
 class SentenceClassifier(nn.Module):
@@ -47,24 +47,24 @@ class SentenceClassifier(nn.Module):
 
     def start_head_from(self, folder: Path) -> None:
         """Take over what another model's head knows about the text, for the classes that both have."""
-        weights = torch.load(folder / HEAD_WEIGHTS, map_location="cpu", weights_only=True)
+        weights = torch.load(folder / HEAD_FILE, map_location="cpu", weights_only=True)
         classes, width = self.head.weight.shape
         self.head.load_state_dict({"weight": weights["weight"][:classes, :width], "bias": weights["bias"][:classes]})
 
     def save(self, folder: Path) -> None:
         self.encoder.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
-        torch.save(self.head.state_dict(), folder / HEAD_WEIGHTS)
+        torch.save(self.head.state_dict(), folder / HEAD_FILE)
         config = {
             "classes": self.head.out_features,
             "use_internationality": self.use_internationality,
             "max_tokens": self.max_tokens,
         }
-        (folder / HEAD_CONFIG).write_text(json.dumps(config), encoding="utf-8")
+        (folder / SHAPE_FILE).write_text(json.dumps(config), encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> "SentenceClassifier":
-        model = cls(str(folder), **json.loads((folder / HEAD_CONFIG).read_text(encoding="utf-8")))
+        model = cls(str(folder), **json.loads((folder / SHAPE_FILE).read_text(encoding="utf-8")))
         model.start_head_from(folder)
         return model.eval()
 

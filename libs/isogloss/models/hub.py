@@ -1,5 +1,6 @@
 """Pretrained models by hub name or folder, downloaded once and then used offline."""
 
+import json
 from functools import cache
 from pathlib import Path
 
@@ -19,7 +20,7 @@ def _cached(name: str, candidates: tuple[str, ...]) -> str | None:
 @cache
 def model_folder(name: str) -> str:
     """A local folder with the model and its tokenizer. The hub is asked only when the cache lacks them."""
-    if (Path(name) / "config.json").is_file():
+    if any((Path(name) / weights).is_file() for weights in WEIGHT_FILES):
         return name
     try:
         if not (_cached(name, WEIGHT_FILES) and _cached(name, TOKENIZER_FILES)):
@@ -34,3 +35,12 @@ def model_folder(name: str) -> str:
             "Hugging Face hub. Check the name and the network."
         ) from error
     return str(Path(str(_cached(name, WEIGHT_FILES))).parent)
+
+
+def sampler_folder(name: str) -> str:
+    """As `model_folder`. A bare encoder would load as a sampler too, under a random head that draws nonsense."""
+    folder = model_folder(name)
+    config = json.loads(Path(folder, "config.json").read_text(encoding="utf-8"))
+    if not any(kind.endswith(("MaskedLM", "PreTraining")) for kind in config.get("architectures", [])):
+        raise UserError(f"'{name}' is not a masked language model. Set scoring.sampler to one, such as BERT.")
+    return folder

@@ -8,12 +8,12 @@ from nltk import Tree
 
 from isogloss.phrases.tokens import Token
 from isogloss.phrases.treebank import constituents
+from isogloss.words import CLITIC, WORD
 
 NAME_TAGS = ("NNP", "NNPS")
 # Words that may stand inside a name, as in "the Bank of England".
 NAME_GLUE_TAGS = ("DT", "IN", "CC", "POS", "HYPH", ",", ".")
-_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
-_CLITIC = re.compile(r"'(?:s|m|d|ll|re|ve)\b", re.IGNORECASE)
+_CLITIC = re.compile(f"'{CLITIC}", re.IGNORECASE)
 
 
 class Phrase(NamedTuple):
@@ -27,11 +27,11 @@ class Phrase(NamedTuple):
 def tree_phrases(text: str, tokens: Sequence[Token], tree: Tree) -> list[Phrase]:
     """Each distinct yield once, without punctuation at its ends, labelled by its lowest node."""
     tags = [tag for _, tag in tree.pos()]
-    inside_word = {i for word in _WORD.finditer(text) for i in range(word.start() + 1, word.end())}
+    inside_word = {i for word in WORD.finditer(text) for i in range(word.start() + 1, word.end())}
     leaves = [(tag, index, index + 1) for index, tag in enumerate(tags)]
     phrases = {}
     for label, first, stop in [*constituents(tree), *_split_words(tokens, tags, inside_word), *leaves]:
-        kept = [i for i in range(first, stop) if _WORD.search(tokens[i].text)]
+        kept = [i for i in range(first, stop) if WORD.search(tokens[i].text)]
         if not kept:
             continue
         start, end = tokens[kept[0]].start, tokens[kept[-1]].end
@@ -60,7 +60,7 @@ def _split_words(tokens: Sequence[Token], tags: list[str], inside_word: set[int]
 
 
 def ngram_phrases(text: str, max_words: int) -> list[Phrase]:
-    words = list(_WORD.finditer(text))
+    words = list(WORD.finditer(text))
     return [
         Phrase(first.start(), last.end(), text[first.start() : last.end()].lower(), f"{length}-gram", None)
         for index, first in enumerate(words)

@@ -1,9 +1,13 @@
 """Treebank-style tokens with their places in the text."""
 
+import re
 from functools import cache
 from typing import Any, NamedTuple
 
 import spacy
+
+# spaCy's time grows with the square of a run that has no space, so long runs are fed in parts.
+_PART = re.compile(r"(?:\S{1,100}\s+)*\S{1,100}")
 
 
 class Token(NamedTuple):
@@ -18,4 +22,9 @@ def _tokenizer() -> Any:
 
 
 def tokenize(text: str) -> list[Token]:
-    return [Token(t.text, t.idx, t.idx + len(t)) for t in _tokenizer()(text) if not t.is_space]
+    return [
+        Token(token.text, part.start() + token.idx, part.start() + token.idx + len(token))
+        for part in _PART.finditer(text)
+        for token in _tokenizer()(part[0])
+        if not token.is_space
+    ]

@@ -8,7 +8,6 @@ import uuid
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from pyspark.errors import PythonException
 
@@ -35,7 +34,7 @@ def run_pipeline(
     forced = STAGE_NAMES[_position(redo) :] if redo else []
     workspace, paths = Workspace.at(out), find_inputs(inputs)
     find_java()
-    files = {stage.name: file_stamps(stage.prepare(settings, paths)) for stage in stages}
+    files = {stage.name: stage.prepare(settings, paths) for stage in stages}
     with workspace.writing():
         spark = start_spark(settings)
         job = Job(spark, settings, workspace, Tables(spark, workspace), paths)
@@ -59,10 +58,12 @@ def _position(name: str) -> int:
     return STAGE_NAMES.index(name)
 
 
-def _update(job: Job, stage: Stage, files: dict[str, Any], run_id: str, forced: bool) -> None:
-    inputs = {"files": files, "tables": job.identities(*stage.reads)}
+def _update(job: Job, stage: Stage, files: list[Path], run_id: str, forced: bool) -> None:
+    tables = job.identities(*stage.reads)
+    inputs = {"files": list(map(str, files)), "tables": tables}
     settings = {key: job.settings.get(key) for key in stage.settings}
-    fingerprint = digest(stage.name, stage.revision, inputs, settings)
+    # With another secret the author ids differ, and the tables would not join.
+    fingerprint = digest(stage.name, stage.revision, file_stamps(files), tables, settings, job.workspace.secret().hex())
     if not forced and _is_current(job, stage, fingerprint):
         log.info("%s: up to date", stage.name)
         return

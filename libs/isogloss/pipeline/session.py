@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import joblib
 import psutil
-from pyspark.errors import PySparkRuntimeError
+from py4j.protocol import Py4JJavaError
+from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from isogloss.config import CONF, Settings, read_yaml
@@ -33,7 +35,7 @@ def start_spark(settings: Settings) -> SparkSession:
         return running
     jars = delta_jars(find_java())
     affordable = (psutil.virtual_memory().total - BYTES_FOR_DRIVER) // BYTES_PER_WORKER
-    cores = settings.runtime.cores or max(1, min(os.cpu_count() or 1, affordable))
+    cores = settings.runtime.cores or max(1, min(joblib.cpu_count(), affordable))
     properties: dict[str, Any] = {
         "spark.master": f"local[{cores}]",
         "spark.sql.shuffle.partitions": str(cores),
@@ -49,7 +51,7 @@ def start_spark(settings: Settings) -> SparkSession:
     try:
         with _children_silenced():
             return builder.getOrCreate()
-    except PySparkRuntimeError as error:
+    except (PySparkException, Py4JJavaError) as error:
         raise UserError("Spark did not start. Check the spark settings; -v shows its own message.") from error
 
 

@@ -14,6 +14,8 @@ from isogloss.config import Settings
 from isogloss.pipeline.tables import Tables
 from isogloss.pipeline.workspace import Workspace
 
+MAX_HASHED_BYTES = 32 * 2**20
+
 
 @dataclass(frozen=True)
 class Job:
@@ -68,8 +70,14 @@ def digest(*parts: Any) -> str:
     return hashlib.blake2b(json.dumps(parts, sort_keys=True).encode(), digest_size=8).hexdigest()
 
 
-def file_stamps(paths: list[Path]) -> dict[str, list[int]]:
-    return {str(path): [path.stat().st_size, path.stat().st_mtime_ns] for path in paths}
+def file_stamps(paths: list[Path]) -> list[Any]:
+    """What tells whether the files changed: a small file's content, or a large one's size and time."""
+    return [
+        hashlib.blake2b(path.read_bytes(), digest_size=8).hexdigest()
+        if (status := path.stat()).st_size <= MAX_HASHED_BYTES
+        else [status.st_size, status.st_mtime_ns]
+        for path in paths
+    ]
 
 
 def own_model_files(*names: str | None) -> list[Path]:

@@ -18,6 +18,9 @@ from isogloss.pipeline.workspace import Workspace
 
 FORMAT_PROPERTY = "isogloss.formatVersion"
 ORIGIN_PROPERTY = "isogloss.origin"
+# Commits that change no row.
+UPKEEP = ("VACUUM", "OPTIMIZE", "SET TBLPROPERTIES")
+HISTORY_SEARCHED = 200
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,8 @@ class Tables:
                     f"The table {name} has format version {properties[FORMAT_PROPERTY]}, "
                     f"and this isogloss knows {FORMAT_VERSION}. Upgrade isogloss."
                 )
-            last = table.history(1).collect()[0]
+            recent = table.history(HISTORY_SEARCHED).collect()
+            last = next((commit for commit in recent if not commit.operation.startswith(UPKEEP)), recent[0])
             origin = Origin(**json.loads(properties.get(ORIGIN_PROPERTY, "{}")))
             self._states[name] = TableState(origin, None if last.operation.endswith("AS SELECT") else last.version)
         return self._states.get(name)

@@ -4,9 +4,11 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from isogloss.config import SIDES
+from isogloss.words import CLITIC
 
 # Words and single marks, cut as phrases are: "don't" is one word, and "Sam's" holds "Sam".
-TOKEN = r"[\p{L}\p{N}]+(?:'(?!(?:s|m|d|ll|re|ve)\b)[\p{L}\p{N}]+)*|'(?<=[\p{L}\p{N}]')(?:s|m|d|ll|re|ve)\b|\S"
+LETTER = r"[\p{L}\p{N}]"
+TOKEN = rf"{LETTER}+(?:'(?!{CLITIC}){LETTER}+)*|(?<={LETTER})'{CLITIC}|\S"
 # The Dirichlet prior is the two sides' pooled usage, at this share of its size.
 PRIOR_WEIGHT = 0.1
 

@@ -10,7 +10,7 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from isogloss.config import Groups, Settings
-from isogloss.corpus.flair import UNTRUSTED, load_rules
+from isogloss.corpus.flair import SHIPPED_RULES, UNTRUSTED, load_rules
 from isogloss.corpus.grouping import Grouping, layout_for
 from isogloss.corpus.posts import GONE, Post, PostReader
 from isogloss.errors import UserError
@@ -33,9 +33,11 @@ def prepare(settings: Settings, inputs: list[Path]) -> list[Path]:
     for path in inputs:
         # One record is enough to find a wrong header.
         next(_reader(settings, b"").read(path), None)
+    if settings.groups.by != "flair_country":
+        return inputs
     rules = settings.groups.flair_rules
     load_rules(rules)
-    return [*inputs, Path(rules).resolve()] if rules else inputs
+    return [*inputs, SHIPPED_RULES, *([Path(rules).resolve()] if rules else [])]
 
 
 def build(job: Job) -> Output:
@@ -48,7 +50,8 @@ def build(job: Job) -> Output:
 
     outcomes = records.groupBy("file", "rejected", "dropped").count().collect()
     _check_rejects(job, outcomes)
-    comments = _each_post_once(records.where(F.coalesce("rejected", "dropped").isNull())).persist()
+    posts = _each_post_once(records.where(F.coalesce("rejected", "dropped").isNull()))
+    comments = _erase_deleted(posts, records).persist()
     metrics = {"rows read": sum(row["count"] for row in outcomes), "rows kept": comments.count()}
     metrics["rows rejected"] = sum(row["count"] for row in outcomes if row.rejected)
     metrics[f"dropped: {NO_GROUP}"] = sum(row["count"] for row in outcomes if row.dropped)
@@ -115,8 +118,16 @@ def _only_of(members: DataFrame | None, records: DataFrame) -> DataFrame:
         return records
     marked = records.join(members.withColumn("member", F.lit(True)), "author_id", "left")
     outsider = F.col("member").isNull() & F.col("rejected").isNull()
-    content = [F.when(~outsider, F.col(name)).alias(name) for name in ("line", *(c[0] for c in SCHEMAS["comments"]))]
-    return marked.select(*content, "file", "rejected", F.when(outsider, NO_GROUP).alias("dropped"))
+    content = [name for name, _, _ in SCHEMAS["comments"]]
+    # A deleted post has lost its author too, but must still erase the copy that an earlier file holds.
+    blanked = [F.when(~outsider | F.col("body").isin(*GONE), F.col(name)).alias(name) for name in (*content, "line")]
+    return marked.select(*blanked, "file", "rejected", F.when(outsider, NO_GROUP).alias("dropped"))
+
+
+def _erase_deleted(posts: DataFrame, records: DataFrame) -> DataFrame:
+    """A post that any file shows as deleted loses its text."""
+    deleted = records.where(F.col("body").isin(*GONE)).groupBy("id", "created_at").agg(F.min("body").alias("notice"))
+    return posts.join(deleted, ["id", "created_at"], "left").withColumn("body", F.coalesce("notice", "body"))
 
 
 def _check_rejects(job: Job, outcomes: list) -> None:
@@ -138,7 +149,7 @@ def _each_post_once(posts: DataFrame) -> DataFrame:
     from_reddit = F.col("created_at").isNotNull() & F.col("parent_id").isNotNull() | F.col("id").startswith("t3_")
     sameness = F.when(from_reddit & F.col("created_at").isNotNull(), F.xxhash64("created_at", "parent_id"))
     marked = posts.repartition("id").withColumn("sameness", F.coalesce(sameness, F.xxhash64("author_id", "body")))
-    versions = Window.partitionBy("id", "sameness").orderBy(F.desc(F.col("body").isin(*GONE)), "file", "line")
+    versions = Window.partitionBy("id", "sameness").orderBy("file", "line")
     distinct = marked.withColumn("version", F.row_number().over(versions)).where("version = 1")
     namesake = F.row_number().over(Window.partitionBy("id").orderBy("file", "line"))
     return distinct.withColumn("id", F.when(namesake == 1, F.col("id")).otherwise(F.concat_ws("~", "id", namesake)))
@@ -154,7 +165,7 @@ STAGE = Stage(
     name="ingest",
     reads=(),
     writes=("rejects", "flairs", "comments"),
-    settings=("input", "groups.selection"),
+    settings=("input.text_column", "input.encoding", "input.day_first", "groups.selection"),
     build=build,
     prepare=prepare,
 )

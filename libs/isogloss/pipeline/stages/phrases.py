@@ -8,7 +8,7 @@ from typing import Any
 from pyspark.sql import DataFrame
 
 from isogloss.config import Settings
-from isogloss.phrases.locate import fetch_parser
+from isogloss.phrases.locate import fetch_parser, parser_folder
 from isogloss.pipeline.chunks import Row, Work, map_chunks
 from isogloss.pipeline.schemas import ddl
 from isogloss.pipeline.stage import Job, Output, Stage, own_model_files
@@ -21,7 +21,7 @@ def prepare(settings: Settings, inputs: list[Path]) -> list[Path]:
     if settings.phrases.method != "parser":
         return []
     fetch_parser(settings.phrases.parser)
-    return own_model_files(settings.phrases.parser)
+    return own_model_files(str(parser_folder(settings.phrases.parser)))
 
 
 def build(job: Job, sentences: DataFrame, filtered: DataFrame) -> Output:

@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from isogloss.config import Settings
-from isogloss.models.hub import model_folder
+from isogloss.models.hub import sampler_folder
 from isogloss.pipeline.chunks import Row, Work, map_chunks
 from isogloss.pipeline.estimates import spread_budget, summarise
 from isogloss.pipeline.stage import Job, Output, Stage, own_model_files
@@ -26,7 +26,7 @@ SCORING = Work(
 
 def prepare(settings: Settings, inputs: list[Path]) -> list[Path]:
     if settings.scoring.sampler:
-        model_folder(settings.scoring.sampler)
+        sampler_folder(settings.scoring.sampler)
     return own_model_files(settings.scoring.sampler)
 
 
