@@ -1,5 +1,6 @@
 """The `isogloss` command. Each command imports what it needs, since Spark and torch are slow to load."""
 
+import io
 import json
 import logging
 import os
@@ -175,6 +176,8 @@ def train_parser(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(arguments, prog_name="isogloss")
     except UserError as error:

@@ -189,6 +189,7 @@ def load_settings(config: str = "laptop", overrides: Sequence[str] = ()) -> Sett
 
 
 def _read_chain(name: str, folder: Path, seen: tuple[Path, ...]) -> dict[str, Any]:
+    name = name.lower() if name.lower() in PROFILES else name
     path = CONF / f"{name}.yaml" if name in PROFILES else (folder / name).resolve()
     if not path.is_file():
         raise UserError(f"'{name}' is neither a settings file nor a profile ({', '.join(PROFILES)}).")

@@ -51,7 +51,9 @@ def test_an_archive_is_read_whole_and_a_cut_one_is_an_error(tmp_path, suffix, co
         read(path)
 
 
-@pytest.mark.parametrize("time", [1463140800, "1463140800", 1463140800.5, 1463140800000, "2016-05-13T14:00:00+02:00"])
+@pytest.mark.parametrize(
+    "time", [1463140800, "1463140800", 1463140800.5, 1463140800000, "42503.5", "2016-05-13T14:00:00+02:00"]
+)
 def test_times_of_every_type_agree(tmp_path, time):
     (post,) = read_rows(tmp_path, {"body": "x", "created_utc": time})
     assert post.created_at == datetime(2016, 5, 13, 12, tzinfo=UTC)
@@ -155,6 +157,7 @@ def test_an_endless_line_is_refused(tmp_path):
     "content",
     [
         "\ufeff" + CLEAN_CSV.replace("\n", "\r\n"),
+        CLEAN_CSV.replace("US,", " US, ").replace(",null", ", null"),
         "My export\n\n" + CLEAN_CSV + ",,,,\n\n",
         "sep=;\nID; Author ;Created UTC;COUNTRY;Text\na;ann;13/05/2016 12:00;US;Well, NA\n"
         "b;bob;2016-05-13 12:00;GB ;null",

@@ -46,7 +46,7 @@ def _rows(lines: Iterator[str], separator: str) -> Iterator[tuple[int, list[str]
     """Each row's cells, after the number of lines read so far."""
     latest = ""
     # Strict, so that a stray quote is an error and does not swallow the rows after it.
-    reader = csv.reader(((latest := line) for line in lines), delimiter=separator, strict=True)
+    reader = csv.reader(((latest := line) for line in lines), delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         first_line = reader.line_num + 1
         try:
@@ -73,7 +73,7 @@ def _table_fields(cells: list[str], width: int, positions: dict[str, int]) -> di
 def _find_header(path: Path, head: list[str], layout: Layout) -> tuple[int, str, list[str]]:
     """The line and the separator that name the most known columns. Titles may stand above it."""
     candidates = [
-        (number, separator, next(csv.reader([line], delimiter=separator), []))
+        (number, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
         for number, line in enumerate(head, 1)
         for separator in SEPARATORS
     ]

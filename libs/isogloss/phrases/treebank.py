@@ -14,7 +14,7 @@ ROOT_LABELS = ("", "ROOT", "TOP")
 
 
 def tree_files(folder: Path) -> list[Path]:
-    files = sorted(path for path in folder.rglob("*") if path.suffix in TREE_SUFFIXES)
+    files = sorted(path for path in folder.rglob("*") if path.suffix.lower() in TREE_SUFFIXES)
     if not files:
         raise UserError(f"{folder} holds no .mrg or .ptb files. Name a folder of Penn-style trees.")
     return files
@@ -36,6 +36,8 @@ def read_trees(files: Sequence[Path]) -> list[Tree]:
             roots = Tree.fromstring(f"(FILE {path.read_text(encoding='utf-8-sig')})")
         except ValueError as error:
             raise UserError(f"{path} is not a UTF-8 file of bracketed trees: {error}") from None
+        if not any(isinstance(root, Tree) for root in roots):
+            raise UserError(f"{path} holds no bracketed tree. Mend or remove it.")
         for root in roots:
             if isinstance(root, Tree):
                 children = _cleaned(root if root.label() in ROOT_LABELS else [root])
