@@ -16,6 +16,7 @@ from isogloss.pipeline.session import start_spark
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.tables import Tables
 from isogloss.pipeline.workspace import Workspace
+from isogloss.progress import log
 from support import MINILM
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -52,7 +53,9 @@ def isogloss(capsys, monkeypatch):
             main([str(argument) for argument in arguments])
         return Result(stop.value.code, *capsys.readouterr())
 
-    return run
+    yield run
+    # The command's handler writes to this test's captured stream.
+    log.handlers.clear()
 
 
 @pytest.fixture(scope="session")

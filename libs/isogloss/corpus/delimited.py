@@ -16,7 +16,9 @@ SEPARATORS = ",;\t|"
 
 def table_records(path: Path, stream: IO[bytes], layout: Layout) -> Iterator[Record]:
     csv.field_size_limit(MAX_LINE_BYTES)
-    lines = bounded_lines(path, io.TextIOWrapper(stream, layout.encoding, newline=""))
+    # Held by name, since it closes the file once nothing refers to it.
+    text = io.TextIOWrapper(stream, layout.encoding, newline="")
+    lines = bounded_lines(path, text)
     number = 1
     try:
         head = list(islice(lines, HEADER_SEARCH_LINES))

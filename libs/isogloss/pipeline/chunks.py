@@ -4,6 +4,8 @@ In bf16 a model's output shifts slightly with the shape of its batch, which can 
 the filter's cut or change a parse. Fixed chunks give the same batches however many partitions there are.
 """
 
+import ctypes
+import platform
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -56,7 +58,14 @@ def map_chunks(job: Job, rows: DataFrame, work: Work, function: Callable[[list[R
                 yield pa.RecordBatch.from_pylist(list(function(chunk)), schema)
                 done += sum(row[weight] for row in chunk) if weight else len(chunk)
                 meter.report(number % partitions, done)
+                _return_free_memory()
 
         result = ordered.mapInArrow(run, work.schema).persist()
         result.count()
     return result
+
+
+def _return_free_memory() -> None:
+    """Tensors of many sizes fragment glibc's heap, and a long-lived worker would grow by gigabytes."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
