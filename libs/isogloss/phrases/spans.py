@@ -11,8 +11,8 @@ from isogloss.phrases.treebank import constituents
 from isogloss.words import CLITIC, WORD
 
 NAME_TAGS = ("NNP", "NNPS")
-# Words that may stand inside a name, as in "the Bank of England".
-NAME_GLUE_TAGS = ("DT", "IN", "CC", "POS", "HYPH", ",", ".")
+# Words that add nothing to the names around them, as in "the Bank of England" or "in Ohio".
+NAME_GLUE_TAGS = ("DT", "IN", "TO", "CC", "POS", "HYPH", ",", ".")
 _CLITIC = re.compile(f"'{CLITIC}", re.IGNORECASE)
 
 
@@ -44,9 +44,8 @@ def tree_phrases(text: str, tokens: Sequence[Token], tree: Tree) -> list[Phrase]
 
 
 def _is_name(tags: list[str]) -> bool:
-    opens_with_preposition = tags[0] in ("IN", "CC")
     content = [tag for tag in tags if tag not in NAME_GLUE_TAGS]
-    return bool(content) and not opens_with_preposition and all(tag in NAME_TAGS for tag in content)
+    return bool(content) and all(tag in NAME_TAGS for tag in content)
 
 
 def _split_words(tokens: Sequence[Token], tags: list[str], inside_word: set[int]) -> Iterator[tuple[str, int, int]]:
