@@ -50,7 +50,7 @@ def test_a_damaged_or_mostly_unreadable_file_fails_by_name_and_commits_nothing(t
     with pytest.raises(UserError, match=r"cut\.ndjson\.gz is cut short"):
         ingest([good, tmp_path / "cut.ndjson.gz"], tmp_path / "out")
     (tmp_path / "bad.csv").write_text("country,text\n" + "US,one,two\n" * 5 + "US,fine\n")
-    with pytest.raises(UserError, match=r"5 of the 6 records in .*bad\.csv .* 3 cells under a header of 2"):
+    with pytest.raises(UserError, match=r"5 of the 6 records in .*bad\.csv .* '3 cells under a header of 2'"):
         ingest([good, tmp_path / "bad.csv"], tmp_path / "out")
 
     assert table_versions(tmp_path / "out") == before | {"runs": before["runs"] + 2}
