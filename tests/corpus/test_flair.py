@@ -1,6 +1,6 @@
 import pytest
 
-from isogloss.corpus.flair import country_resolver
+from isogloss.corpus.flair import SEVERAL_GROUPS, country_resolver
 from isogloss.errors import UserError
 
 
@@ -63,10 +63,72 @@ def test_the_subreddit_sets_the_scope(flair, subreddit, country):
     assert country_resolver(None).resolve(flair, subreddit).group == country
 
 
+def answers(flairs, subreddit):
+    return {flair: country_resolver(None).resolve(flair, subreddit).group for flair in flairs}
+
+
+@pytest.mark.parametrize(
+    ("subreddit", "country", "flairs"),
+    [
+        ("europe", "US", ["U.S.A.", "Hoosier", "NY", "St. Louis", "🇺🇲", ":flag-us-tx:", "𝐎𝐡𝐢𝐨", "Georgia (state)"]),
+        ("europe", "US", ["Paris, Texas", "Athens, Georgia", "Wilmington, DE", "Vancouver, WA", "Birmingham, USA"]),
+        ("europe", "GB", [":flag-uk:", "Perth, Scotland", "Boston (UK)", "North West England", "Devon 🇪🇺"]),
+        ("europe", "GB", ["Scot in London", "Wales -&gt; England", "Tyne &amp; Wear", "Ireland (Northern)"]),
+        ("europe", "CA", ["French-Canadian", "Toronto, CA", "Victoria, B.C.", "St. John's, NL", "London, Canada"]),
+        ("europe", "AU", ["Perth, WA", "Melbourne, Victoria", "QLD", "Newcastle NSW", "Sydney, AUS"]),
+        ("europe", "DE", ["Berlin, DE", "Deutschland", "Sachsen", "Hessen :snoo_wink:"]),
+        ("AskAnAmerican", "US", ["CA -> TX", "IN → OH", "Portland, OR", "Gary, IN", "chicago, il", "Western PA"]),
+        ("AskAnAmerican", "US", [":TX: Texas", "Washington, D.C.", "NoVA", "Phoenix", "Orange County, CA", "DE"]),
+        ("AskAnAmerican", "US", ["Texan in Georgia", "Ohio/Michigan", "Born in Iowa, now in Utah", "LA", "OR/WA"]),
+        ("AskAnAmerican", "CA", [":flag-ca:", "Ontario", "Toronto, CA"]),
+        ("AskAnAmerican", "GE", ["Georgia 🇬🇪", "Republic of Georgia", "Tbilisi, Georgia"]),
+        ("AskUK", "GB", ["Reading", "Newcastle", "NI", "Geordie", "Greater Manchester", "Cambridge"]),
+        ("AskACanadian", "CA", ["ON", "P.E.I.", "NL", "Newfoundland & Labrador", "Halifax", "GTA", "CA"]),
+        ("AskAnAustralian", "AU", ["WA", "Vic", "ACT", "Tassie", "Newcastle", "Regional NSW", "AUS"]),
+    ],
+)
+def test_the_many_ways_to_name_one_country(subreddit, country, flairs):
+    assert answers(flairs, subreddit) == dict.fromkeys(flairs, country)
+
+
+@pytest.mark.parametrize(
+    ("subreddit", "flairs"),
+    [
+        ("europe", ["Paris / Texas", "Texan in Paris", "Holland / USA", "Amsterdam - New York", "Berlin, USA"]),
+        ("europe", ["USA/DE", "US/CA", "London (Canadian)", "Georgian-American", "🇬🇧🇦🇺", "Chicago 🇮🇪"]),
+        ("europe", ["EU -> UK", "Canada / Europe", "Brit in Europe", "🇺🇸🇪🇺", "🇬🇧 :flag-su:"]),
+        ("europe", ["/ :flag-us:", "→ 🇨🇦", "IN 🇺🇸", "Australia ->", "Lost in Texas"]),
+        ("europe", ["I ❤ NY", "~~England~~", "Canada?", "≠ USA", "South of Canada", "United States of Earth"]),
+        ("europe", ["Paradise", "Surprise", "Cambridge", "Windsor", "CA", "WA", "NI", "America (South)", "Island"]),
+        ("AskAnAmerican", ["CA -> USA", "UK -> TX", "Berlin -> Ohio", "hi", "St Petersburg", "North America"]),
+        ("AskUK", ["Georgia", "Perth", "Yank in Leeds", "Ulster"]),
+    ],
+)
+def test_anything_doubtful_is_unknown(subreddit, flairs):
+    assert answers(flairs, subreddit) == dict.fromkeys(flairs)
+
+
+@pytest.mark.parametrize(
+    ("flair", "reason"),
+    [
+        ("Welsh, but my heart is in Peru", SEVERAL_GROUPS),
+        ("Canadian in Dublin", SEVERAL_GROUPS),
+        ("living in Ohio", "tells only of residence"),
+        ("Ohio is a myth", "says more than a place"),
+        ("Cambridge", "the place is ambiguous"),
+        ("Tea drinker", "no place named"),
+    ],
+)
+def test_the_reason_tells_two_countries_from_mere_doubt(flair, reason):
+    assert country_resolver(None).resolve(flair, "europe") == (None, reason)
+
+
 def test_users_can_add_subreddits_and_names(tmp_path):
-    (tmp_path / "rules.yaml").write_text("subreddits: {tea: world}\nnames: {GB: [Blighty]}")
+    rules = "subreddits: {tea: world}\nnames: {GB: [Albion, Boston], JE: [Jersey]}\nambiguous: [Texas]"
+    (tmp_path / "rules.yaml").write_text(rules)
     resolver = country_resolver(str(tmp_path / "rules.yaml"))
-    assert [resolver.resolve(flair, "tea").group for flair in ("Blighty", "Wales")] == ["GB", "GB"]
+    expected = {"Albion": "GB", "Wales": "GB", "Boston": "GB", "Jersey": "JE", "Texas": None}
+    assert {flair: resolver.resolve(flair, "tea").group for flair in expected} == expected
     (tmp_path / "wrong.yaml").write_text("names: {UK: [Blighty]}")
     with pytest.raises(UserError, match="'UK' is not an ISO country code"):
         country_resolver(str(tmp_path / "wrong.yaml"))

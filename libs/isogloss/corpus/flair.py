@@ -1,27 +1,18 @@
 """Flair to country. Precision comes first: every word of a flair must be accounted for."""
 
-import re
+from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-import pycountry
-from pydantic import Field, ValidationError
+from isogloss.corpus.flair_rules import WORLD, FlairRules, is_country, load_rules
+from isogloss.corpus.flair_tokens import Token, tokens_of, words_of
+from isogloss.corpus.gazetteer import Gazetteer, Name, Place
 
-from isogloss.config import CONF, Section, read_yaml
-from isogloss.corpus.gazetteer import Place, build_gazetteer, words_of
-from isogloss.errors import UserError
-
-SHIPPED_RULES = CONF / "flair.yaml"
-WORLD = "world"
 SEVERAL_GROUPS = "names more than one group"
 UNTRUSTED = "subreddit is not trusted"
+AMBIGUOUS = "the place is ambiguous"
 MAX_NAME_WORDS = 8
-_FLAG = re.compile(
-    r":flag[-_]([a-z]{2})(?:[-_]\w+)?:|([\U0001F1E6-\U0001F1FF]{2})|\U0001F3F4([\U000E0061-\U000E007A]{2})",
-    re.I,
-)
-_MOVE = re.compile(r"->|=>|[>→➡⇒✈]")
+Role = Literal["filler", "list", "move", "doubt"]
 
 
 class Resolution(NamedTuple):
@@ -29,30 +20,13 @@ class Resolution(NamedTuple):
     reason: str
 
 
-class FlairRules(Section):
-    subreddits: dict[str, str] = Field(default={})
-    filler: list[str] = Field(default=[])
-    ambiguous: list[str] = Field(default=[])
-    names: dict[str, list[str]] = Field(default={})
+@dataclass
+class Reading:
+    """A flair cut at each sign of a list or a move: "Paris, Texas" is one part, and "Paris / Texas" is two."""
 
-
-def load_rules(extra_file: str | None) -> FlairRules:
-    """The shipped rules, with the user's own added."""
-    base = FlairRules.model_validate(read_yaml(SHIPPED_RULES))
-    try:
-        extra = FlairRules.model_validate(read_yaml(Path(extra_file)) if extra_file else {})
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise UserError(f"In {extra_file}, '{problem['loc'][0]}' is wrong: {problem['msg']}.") from None
-    for code in {*extra.names, *extra.subreddits.values()} - {WORLD}:
-        if not pycountry.countries.get(alpha_2=code):
-            raise UserError(f"In {extra_file}, '{code}' is not an ISO country code such as US or GB.")
-    return FlairRules(
-        subreddits=base.subreddits | extra.subreddits,
-        filler=base.filler + extra.filler,
-        ambiguous=base.ambiguous + extra.ambiguous,
-        names={code: base.names.get(code, []) + extra.names.get(code, []) for code in base.names | extra.names},
-    )
+    parts: list[list[Place]] = field(default_factory=lambda: [[]])
+    moves: bool = False
+    says_more: bool = False
 
 
 def subreddit_key(name: str) -> str:
@@ -62,64 +36,150 @@ def subreddit_key(name: str) -> str:
 class CountryResolver:
     def __init__(self, rules: FlairRules) -> None:
         self._scopes = {subreddit_key(name): scope.upper() for name, scope in rules.subreddits.items()}
-        self._filler = {word for phrase in rules.filler for word in words_of(phrase)}
-        self._places = build_gazetteer(rules.names, rules.ambiguous)
+        self._flags = {letters.upper(): code.upper() for letters, code in rules.flags.items()}
+        self._gazetteer = Gazetteer(rules)
+        phrases: dict[Role, list[str]] = {"filler": rules.filler, "list": rules.lists, "move": rules.moves}
+        self._roles = {words_of(phrase): role for role in phrases for phrase in phrases[role]}
 
     def resolve(self, flair: str, subreddit: str | None) -> Resolution:
         """With no subreddit, the flair is read in the scope of the whole world."""
-        scope = WORLD if subreddit is None else self._scopes.get(subreddit_key(subreddit))
+        scope = WORLD.upper() if subreddit is None else self._scopes.get(subreddit_key(subreddit))
         if scope is None:
             return Resolution(None, UNTRUSTED)
-        words = words_of(_FLAG.sub(" ", flair))
-        places, other_words = self._find_places(words)
-        places += _flags(flair)
-        if not places:
-            return Resolution(None, "no place named")
-        shared = frozenset.intersection(*(place.possible for place in places))
-        sure = [place.possible for place in places if place.likely]
-        if sure and not frozenset.intersection(*sure):
-            return Resolution(None, SEVERAL_GROUPS)
-        if other_words or words[:1] == ("and",) or _MOVE.search(flair):
-            return Resolution(None, "says more than a place")
-        # "ME" and "HI" are states, while "me" and "hi" are just words.
-        deliberate = flair.isupper() or any(len(word) > 3 for word in words)
-        if deliberate and scope in shared and any(scope in place.state_of for place in places):
-            return Resolution(scope, "a state of the subreddit's country")
-        countries = shared & frozenset().union(*(place.likely for place in places))
-        if len(places) == 1 and len(countries) > 1:
-            # "Georgia": among countries the country is meant, and within a scope the local place.
-            local = countries & {scope}
-            countries = local or (countries - places[0].state_of if places[0].state_of else countries)
-        # "London" in r/canada may well be the one in Ontario.
-        if len(countries) == 1 and (scope in countries or scope not in shared):
-            return Resolution(min(countries), "names one country")
-        return Resolution(None, "the place is ambiguous")
+        return _judge(self._read(tokens_of(flair)), scope)
 
-    def _find_places(self, words: tuple[str, ...]) -> tuple[list[Place], int]:
-        """Longest names first, so that New England is not England. Also counts the words left over."""
-        places, other_words, start = [], 0, 0
-        while start < len(words):
-            ends = range(min(start + MAX_NAME_WORDS, len(words)), start, -1)
-            end = next((end for end in ends if words[start:end] in self._places), start + 1)
-            name = words[start:end]
-            if not set(name) <= self._filler:
-                # "in" is Indiana only at the end; elsewhere it tells of residence.
-                if name in self._places and (name != ("in",) or (start and end == len(words))):
-                    places.append(self._places[name])
-                else:
-                    other_words += 1
-            start = end
-        return places, other_words
+    def _read(self, tokens: list[Token]) -> Reading:
+        reading, start, after_place = Reading(), 0, False
+        while start < len(tokens):
+            meaning, end = self._meaning(tokens, start, after_place)
+            part = reading.parts[-1]
+            if isinstance(meaning, Place):
+                address = _address(part[-1], meaning, tokens[start]) if after_place else None
+                if address:
+                    part.pop()
+                part.append(address or meaning)
+            elif meaning == "doubt":
+                reading.says_more = True
+            elif meaning != "filler":
+                reading.moves |= meaning == "move"
+                # "-->" and ", now in" are one step each.
+                if part or len(reading.parts) == 1:
+                    reading.parts.append([])
+            start, after_place = end, isinstance(meaning, Place)
+        return reading
+
+    def _meaning(self, tokens: list[Token], start: int, after_place: bool) -> tuple[Place | Role, int]:
+        """What begins at `start`, and where it ends. The longest name wins, so that New England is not England."""
+        token = tokens[start]
+        if token.kind == "flag":
+            return self._flag(token.text), start + 1
+        if token.kind != "word":
+            return token.kind, start + 1
+        words = _run_of_words(tokens[start : start + MAX_NAME_WORDS])
+        for length in range(len(words), 1, -1):
+            if meaning := self._phrase(words[:length]):
+                return meaning, start + length
+        role, name = self._roles.get(words[:1]), self._gazetteer.named(words[:1])
+        # "ME" and "HI" are states, while "me" and "hi" are words unless a place comes first.
+        code = self._gazetteer.abbreviated(token.text) if token.capitals or (after_place and not name) else None
+        # "IN" and "OR" are states only where they lead to nothing.
+        following = tokens[start + 1 : start + 2]
+        leads_on = any(after.kind == "flag" or (after.kind == "word" and not after.gap) for after in following)
+        if role and not (code and code.holds and not leads_on and (token.capitals or token.gap == ",")):
+            return role, start + 1
+        return code or name or "doubt", start + 1
+
+    def _phrase(self, words: Name) -> Place | Role | None:
+        place = self._gazetteer.named(words)
+        # Somewhere there is a district called North East, but the words are far more often a direction.
+        if place and not place.likely and all(self._roles.get((word,)) == "filler" for word in words):
+            place = None
+        return self._roles.get(words) or place
+
+    def _flag(self, letters: str) -> Place | Role:
+        code = self._flags.get(letters, letters)
+        if is_country(code):
+            return Place(likely={code}, possible={code}, country=code)
+        area = self._gazetteer.named((letters.casefold(),))
+        return area if area and area.is_area else "doubt"
 
 
-def _flags(flair: str) -> list[Place]:
-    places = []
-    for code, emoji, tags in _FLAG.findall(flair):
-        letters = code or "".join(chr(ord(c) - (0x1F1A5 if emoji else 0xE0000)) for c in emoji or tags)
-        if country := pycountry.countries.get(alpha_2=letters):
-            codes = frozenset({country.alpha_2})
-            places.append(Place(codes, codes, frozenset()))
-    return places
+def _run_of_words(tokens: list[Token]) -> Name:
+    """The leading words that could be one name."""
+    words = [tokens[0].text]
+    for token in tokens[1:]:
+        if token.kind != "word" or token.gap not in ("", "-", ".", "_", "(", "'", "’"):
+            break
+        words.append(token.text)
+    return tuple(words)
+
+
+def _address(town: Place, region: Place, token: Token) -> Place | None:
+    """One place for "London, Ontario", when the second name does hold a town of the first."""
+    if token.gap not in ("", ",", "(", ".,"):
+        return None
+    countries = {division[:2] for division in town.within & region.holds}
+    if region.country and not region.holds and (token.gap or token.kind == "flag"):
+        countries = town.addressed & region.likely
+    if not countries:
+        return None
+    # "Ontario, CA" is a city of California, and a province with its country's code.
+    if region.country in town.likely and not region.likely:
+        countries.add(str(region.country))
+    return Place(likely=countries, local=countries, possible=countries)
+
+
+def _country_of(part: list[Place], scope: str) -> str | None:
+    countries = set.intersection(*(place.likely or place.possible for place in part))
+    could_be_local = all(scope in place.possible for place in part)
+    if could_be_local and any(scope in place.local for place in part):
+        # "DE" is Delaware in r/AskAnAmerican, but "Berlin, DE" is still German.
+        if scope in countries or all(scope in place.local for place in part):
+            return scope
+        return None
+    # "London" in r/canada may well be the one in Ontario.
+    if not any(place.likely for place in part) or (could_be_local and countries != {scope}):
+        return None
+    if len(countries) > 1 and scope == WORLD.upper():
+        # Among countries, "Georgia" is the country.
+        countries &= {place.country for place in part if place.likely}
+    return min(countries) if len(countries) == 1 else None
+
+
+def _judge(reading: Reading, scope: str) -> Resolution:
+    parts = [part for part in reading.parts if part]
+    places = [place for part in parts for place in part]
+    if not places:
+        return Resolution(None, "no place named")
+    answers = [_country_of(part, scope) for part in parts]
+    countries = {answer for answer in answers if answer}
+    sure = [place.possible for place in places if place.likely]
+    if len(countries) > 1 or (sure and not set.intersection(*sure)):
+        return Resolution(None, SEVERAL_GROUPS)
+    if reading.moves and not reading.parts[0]:
+        return Resolution(None, "tells only of residence")
+    if reading.says_more or len(parts) < len(reading.parts):
+        return Resolution(None, "says more than a place")
+    if not countries:
+        return Resolution(None, AMBIGUOUS)
+    (country,) = countries
+    unsettled = [place for part, answer in zip(parts, answers, strict=True) if not answer for place in part]
+    if not all(_agrees(place, country, reading.moves) for place in unsettled) or _may_be_abroad(parts, country):
+        return Resolution(None, AMBIGUOUS)
+    by_scope = country == scope and all(place.likely != {country} for place in places)
+    return Resolution(country, "a place in the subreddit's country" if by_scope else "names one country")
+
+
+def _agrees(place: Place, country: str, moves: bool) -> bool:
+    """A vague part adds nothing to "England / Europe", but it is the origin in "EU -> UK"."""
+    return place.possible == {country} or (place.is_area and country in place.possible and not moves)
+
+
+def _may_be_abroad(parts: list[list[Place]], country: str) -> bool:
+    """Beside a state, "CA" is another state. Beside a whole country, as in "CA -> USA", it may be Canada."""
+    alone = [part[0] for part in parts if len(part) == 1]
+    whole = any(place.country == country for place in alone)
+    return whole and any(place.country not in (None, country) for place in alone)
 
 
 @cache
