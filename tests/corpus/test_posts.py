@@ -98,6 +98,8 @@ def test_names_ignore_case_and_deleted_authors_are_not_one_person(tmp_path):
         "r/u_Some_One",
         "reddit.com/message/compose?to=Some_One",
         "x%2Fu%2FSome_One",
+        r"u\/Some_One",
+        r"reddit.com\/USER\/Some_One",
     ],
 )
 def test_mentions_are_masked(tmp_path, mention):
@@ -132,6 +134,7 @@ def test_tsv_may_be_quoted_or_not(tmp_path):
         ("RemindMeBot", "Hello", True),
         ("wiki_bot", "Hello", True),
         ("helper", "^I ^am ^a ^bot", True),
+        ("helper", "This ACTION WAS PERFORMED automatically", True),
         ("talbot", "I am not a bot, I am a botanist", False),
     ],
 )
@@ -147,10 +150,14 @@ def test_bad_lines_are_reported_by_number_and_the_rest_is_read(tmp_path):
     assert [line for line, post in records if isinstance(post, str)] == [3, 4, 5, 6]
 
 
-def test_an_endless_line_is_refused(tmp_path):
-    (tmp_path / "rows.ndjson").write_bytes(b"x" * (MAX_LINE_BYTES + 1))
-    with pytest.raises(UserError, match=r"Line 1 .* over 8 MB"):
-        read(tmp_path / "rows.ndjson")
+@pytest.mark.parametrize("lines_before", [0, 100])
+def test_a_line_may_be_as_long_as_the_limit_and_no_longer(tmp_path, lines_before):
+    path, short = tmp_path / "rows.ndjson", b'{"body":"a"}\n'
+    path.write_bytes(short * lines_before + short.rjust(MAX_LINE_BYTES) + short)
+    assert len(read(path)) == lines_before + 2
+    path.write_bytes(short * lines_before + short.rjust(MAX_LINE_BYTES + 1) + short)
+    with pytest.raises(UserError, match=rf"Line {lines_before + 1} .* over 8 MB"):
+        read(path)
 
 
 @pytest.mark.parametrize(

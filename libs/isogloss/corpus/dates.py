@@ -7,7 +7,9 @@ from typing import Any
 from dateutil import parser
 
 # Larger Unix times are in milliseconds: in seconds they would lie past the year 5000.
-MAX_UNIX_SECONDS = 1e11
+MAX_UNIX_SECONDS = 10**11
+# Smaller numbers may be a spreadsheet's days.
+MIN_UNIX_SECONDS = 10**5
 _UNIX_TIME = re.compile(r"\d{9,}([.,]\d+)?")
 SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _SPREADSHEET_DAYS = re.compile(r"[3-6]\d{4}([.,]\d+)?")
@@ -20,6 +22,8 @@ class AmbiguousDateError(Exception):
 
 def parse_time(value: Any, day_first: bool | None) -> datetime:
     """The time in UTC, to the second. Raises ValueError or OverflowError for what is no time."""
+    if isinstance(value, (int, float)) and MIN_UNIX_SECONDS <= value <= MAX_UNIX_SECONDS:
+        return datetime.fromtimestamp(int(value), UTC)
     text = str(value).strip()
     if _SPREADSHEET_DAYS.fullmatch(text):
         return SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))

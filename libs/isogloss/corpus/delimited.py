@@ -1,7 +1,6 @@
 """Records of CSV and TSV files, as programs and spreadsheets save them."""
 
 import csv
-import io
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -14,10 +13,8 @@ from isogloss.errors import UserError
 SEPARATORS = ",;\t|"
 
 
-def table_records(path: Path, stream: IO[bytes], layout: Layout) -> Iterator[Record]:
+def table_records(path: Path, text: IO[str], layout: Layout) -> Iterator[Record]:
     csv.field_size_limit(MAX_LINE_BYTES)
-    # Held by name, since it closes the file once nothing refers to it.
-    text = io.TextIOWrapper(stream, layout.encoding, newline="")
     lines = bounded_lines(path, text)
     number = 1
     try:

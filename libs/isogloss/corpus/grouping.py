@@ -6,7 +6,6 @@ from functools import lru_cache
 from isogloss.config import SIDES, Groups, Settings
 from isogloss.corpus.flair import SEVERAL_GROUPS, UNTRUSTED, Resolution, country_resolver, subreddit_key
 from isogloss.corpus.layout import COLUMN_NAMES, Layout
-from isogloss.corpus.posts import Post
 from isogloss.errors import UserError
 
 REQUIRED_FIELDS = {
@@ -31,8 +30,12 @@ class Grouping:
         self._sides = {self._fold(value): side for side in SIDES for value in groups.side(side).values}
         self.resolve_flair = lru_cache(maxsize=100_000)(self._resolve_flair)
 
-    def label(self, post: Post) -> str | None:
-        return post.subreddit if self._groups.by == "subreddit" else post.label
+    def label(self, subreddit: str | None, column_value: str | None) -> str | None:
+        return subreddit if self._groups.by == "subreddit" else column_value
+
+    def trusts(self, subreddit: str | None) -> bool:
+        """Whether flair counts there at all."""
+        return self._resolve_flair("", subreddit).reason != UNTRUSTED
 
     def side_of_label(self, label: str | None) -> str | None:
         return self._sides.get(self._fold(label or ""))

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
+
+from msgspec import Struct
 
 from isogloss.errors import UserError
 
@@ -25,6 +27,26 @@ COLUMN_NAMES = {
 
 # A record's line number, and its fields or the reason why it cannot be read.
 Record = tuple[int, dict[str, Any] | str]
+
+
+class Meta(Struct, gc=False):
+    """Arctic Shift's notes on a row."""
+
+    was_deleted_later: Any = None
+
+
+class PlainRow(Protocol):
+    """A record with text and with the types that dumps use, which is sure to make a post."""
+
+    id: Any
+    author: str | None
+    body: str | None
+    title: str | None
+    subreddit: str | None
+    created: float | str | None
+    flair: str | None
+    label: str | None
+    meta: Meta | None
 
 
 @dataclass(frozen=True)

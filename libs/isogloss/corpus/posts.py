@@ -2,24 +2,34 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 from xml.sax.saxutils import unescape
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from isogloss.corpus.dates import AmbiguousDateError, parse_time
-from isogloss.corpus.layout import Layout
+from isogloss.corpus.layout import Layout, Meta, PlainRow, Record
 from isogloss.corpus.privacy import mask_mentions, mask_profile, pseudonym
-from isogloss.corpus.records import read_records
+from isogloss.corpus.records import read_blocks
 from isogloss.errors import UserError
 
 GONE = ("[deleted]", "[removed]")
 _BOT_NAME = re.compile(r"(?i:^automoderator$|[_-]bot\d*$|^bot[_-])|(Bot|[a-z]BOT)\d*$")
 _BOT_NOTICE = re.compile(r"\bI(?:[\s^]+am|['’]m)[\s^]+a[\s^]+bot\b|action was performed automatically", re.I)
+
+
+class Deletion(NamedTuple):
+    """What it takes to erase the copy of a post that another file holds."""
+
+    id: str
+    created_at: datetime | None
+    body: str
 
 
 class Post(NamedTuple):
@@ -34,6 +44,9 @@ class Post(NamedTuple):
     flair: str | None
     label: str | None
 
+    def deletion(self) -> Deletion | None:
+        return Deletion(self.id, self.created_at, self.body) if self.body in GONE else None
+
 
 @dataclass(frozen=True)
 class PostReader:
@@ -41,36 +54,46 @@ class PostReader:
     secret: bytes
     day_first: bool | None = None
 
-    def read(self, path: Path, on_bytes: Callable[[int], None] | None = None) -> Iterator[tuple[int, Post | str]]:
+    def read(self, path: Path) -> Iterator[tuple[int, Post | str]]:
         """Each record's line number, with its post or the reason why it is unreadable."""
-        for line, fields in read_records(path, self.layout, on_bytes):
-            try:
-                yield line, fields if isinstance(fields, str) else self._post(fields)
-            except AmbiguousDateError as error:
-                raise UserError(
-                    f"The date '{error}' at line {line} of {path} can be read in two ways. "
-                    "Set input.day_first to true or false."
-                ) from None
+        for block in read_blocks(path, self.layout):
+            for record in filter(None, map(block.record, range(len(block)))):
+                yield record[0], self.post(path, record)
+
+    def post(self, path: Path, record: Record) -> Post | str:
+        line, fields = record
+        try:
+            return fields if isinstance(fields, str) else self._post(fields)
+        except AmbiguousDateError as error:
+            raise UserError(
+                f"The date '{error}' at line {line} of {path} can be read in two ways. "
+                "Set input.day_first to true or false."
+            ) from None
+
+    def deletion(self, row: PlainRow) -> Deletion | None:
+        """As the row's post would tell it. Dumps hold millions, so a comment's is made without the post."""
+        comment_id = row.title is None and (_stripped(row.id) or "").removeprefix("t1_")
+        if not comment_id:
+            post = self._post(asdict(cast(Struct, row)))
+            return None if isinstance(post, str) else post.deletion()
+        body = GONE[0] if _is_deleted_later(row.meta) else row.body
+        created = None if row.created is None else parse_time(row.created, self.day_first)
+        return Deletion(comment_id, created, body) if body and body in GONE else None
 
     def _post(self, fields: dict[str, Any]) -> Post | str:
+        get = fields.get
         # An export of comments may repeat the thread's title beside each one.
-        is_reply = fields.get("parent_id") or fields.get("link_id")
-        is_submission = fields.get("body") is None or bool(fields.get("title") and not is_reply)
+        is_submission = get("body") is None or bool(get("title") and not (get("parent_id") or get("link_id")))
         body = _submission_text(fields) if is_submission else fields["body"]
-        if body is None or isinstance(body, list | dict):
+        if body is None or isinstance(body, (list, dict)):
             return "no text"
-        meta = fields.get("meta")
-        deleted_later = isinstance(meta, dict) and meta.get("was_deleted_later")
-        body = GONE[0] if deleted_later else _plain(str(body))
+        body = GONE[0] if _is_deleted_later(get("meta")) else plain_text(str(body))
         try:
-            created = _stripped(fields.get("created")) and parse_time(fields["created"], self.day_first)
+            created = parse_time(fields["created"], self.day_first) if _stripped(get("created")) else None
         except (ValueError, OverflowError, OSError):
             return "a date that is neither Unix time nor a calendar date"
-        subreddit, label, flair, author, own_id = (
-            _stripped(fields.get(name)) for name in ("subreddit", "label", "flair", "author", "id")
-        )
-        subreddit, label = mask_profile(subreddit), mask_profile(label) if label == subreddit else label
-        author = None if author in GONE else author
+        subreddit, label = place_and_label(get("subreddit"), get("label"))
+        author, flair, own_id = author_name(get("author")), _stripped(get("flair")), _stripped(get("id"))
         post_id = own_id and (_submission_id(own_id) if is_submission else own_id.removeprefix("t1_"))
         content = "" if post_id and author else _digest(post_id, subreddit, created, label and label.casefold(), body)
         return Post(
@@ -79,21 +102,45 @@ class PostReader:
             author_id=pseudonym(self.secret, author or f"post {content}"),
             parent_id=None if is_submission else _parent_id(fields),
             subreddit=subreddit,
-            created_at=created or None,
+            created_at=created,
             body=body,
-            is_bot=bool(_BOT_NAME.search(author or "") or _BOT_NOTICE.search(body)),
+            is_bot=_is_bot(author or "", body),
             has_author=author is not None,
-            flair=flair and _plain(flair),
+            flair=flair and plain_text(flair),
             label=label,
         )
+
+
+def author_name(value: Any) -> str | None:
+    name = _stripped(value)
+    return None if name in GONE else name
+
+
+def place_and_label(subreddit: Any, label: Any) -> tuple[str | None, str | None]:
+    """Both as they are stored. A label that repeats a profile's subreddit would name its owner too."""
+    subreddit, label = _stripped(subreddit), _stripped(label)
+    masked = mask_profile(subreddit)
+    return masked, masked if label == subreddit else label
+
+
+def plain_text(text: str) -> str:
+    return mask_mentions((unescape(text) if "&" in text else text).replace("\r\n", "\n"))
 
 
 def _stripped(value: Any) -> str | None:
     return None if value is None else str(value).strip() or None
 
 
-def _plain(text: str) -> str:
-    return mask_mentions(unescape(text).replace("\r\n", "\n"))
+def _is_deleted_later(meta: Any) -> bool:
+    return isinstance(meta, Meta) and bool(meta.was_deleted_later)
+
+
+def _is_bot(author: str, body: str) -> bool:
+    # The patterns are slow, and cannot match without these letters.
+    name, text = author.lower(), body.lower()
+    if ("bot" in name or "automod" in name) and _BOT_NAME.search(author):
+        return True
+    return ("bot" in text or "performed" in text) and bool(_BOT_NOTICE.search(body))
 
 
 def _digest(*parts: Any) -> str:

@@ -8,6 +8,9 @@ MASKED_MENTION = "u/[user]"
 _LEAD = r"(?<![a-z0-9])(?:u|(?<=/)user)\\?/|%2Fu(?:ser)?%2F|(?<=\br/)u\\?_|(?<=[?&])to=(?![/%])"
 # Markdown may wrap a name in emphasis or a link, and escape its underscores.
 _MENTION = re.compile(rf"(?:{_LEAD})(?!\[user\])[*\[]{{0,3}}(?:\\?[\w-]){{2,}}", re.IGNORECASE)
+# Every lead holds one of these, and finding them takes a small part of the pattern's time.
+_SIGNS = ("u/", "u\\/", "/u", "%2f", "to=")
+_PROFILE = re.compile(r"(/?r/)?/?u[_/]", re.IGNORECASE)
 
 
 def pseudonym(secret: bytes, name: str) -> str:
@@ -16,9 +19,11 @@ def pseudonym(secret: bytes, name: str) -> str:
 
 
 def mask_mentions(text: str) -> str:
-    return _MENTION.sub(MASKED_MENTION, text)
+    if ("/" in text or "%" in text or "=" in text) and any(map(text.lower().__contains__, _SIGNS)):
+        return _MENTION.sub(MASKED_MENTION, text)
+    return text
 
 
 def mask_profile(subreddit: str | None) -> str | None:
     """A post on someone's profile is filed under the subreddit u_NAME."""
-    return "u_[user]" if subreddit and re.match(r"(/?r/)?/?u[_/]", subreddit, re.IGNORECASE) else subreddit
+    return "u_[user]" if subreddit and _PROFILE.match(subreddit) else subreddit
