@@ -1,9 +1,16 @@
 import gzip
+import json
+import shutil
 
+import pyarrow.parquet as pq
 import pytest
+from deltalake import DeltaTable
+from pyspark.sql import functions as F
 
+from isogloss.bench.ingest_dump import dump_lines, write_dump
 from isogloss.config import load_settings
 from isogloss.errors import UserError
+from isogloss.pipeline import scanning
 from isogloss.pipeline.runner import run_pipeline
 from isogloss.pipeline.tables import Tables
 from support import BY_COUNTRY_COLUMN, read_metrics, read_table, table_versions, write_ndjson
@@ -72,3 +79,41 @@ def test_a_later_deletion_erases_the_text_and_upkeep_reruns_nothing(spark, tmp_p
     assert identity() == written
     spark.sql(f"DELETE FROM delta.`{job.workspace.table('comments')}`")
     assert identity() != written
+
+
+def test_one_dump_is_spread_over_the_cores_and_no_file_names_a_user(spark, tmp_path, monkeypatch):
+    lines = list(dump_lines(4000))
+    rows = list(map(json.loads, lines))
+    members = {row["author"] for row in rows if row["author_flair_text"] and not row["subreddit"].startswith("topic")}
+    wanted = {row["id"] for row in rows if row["author"] in members}
+    dump = write_dump(tmp_path / "RC_2023-11.zst", iter([*lines, b"{broken\n"]))
+
+    scans, scan = [], scanning._scan
+
+    def watched_scan(job, *arguments):
+        found = scan(job, *arguments)
+        scans.append(found.groupBy(F.spark_partition_id()).count().count())
+        shutil.copytree(job.workspace.scratch, tmp_path / "scratch", dirs_exist_ok=True)
+        return found
+
+    monkeypatch.setattr(scanning, "_scan", watched_scan)
+    out = tmp_path / "my study #1 100%"
+    job = run_pipeline([str(dump)], str(out), load_settings(), until="ingest")
+
+    assert set(read_table(out, "comments").id) == wanted
+    assert read_table(out, "rejects").line.tolist() == [4001]
+    expected = {"rows read": 4001, "rows kept": len(wanted), "rows rejected": 1, "dropped: duplicate": 0}
+    assert read_metrics(out, "ingest") == expected | {"dropped: in neither group": 4000 - len(wanted)}
+
+    cores = spark.sparkContext.defaultParallelism
+    assert scans == [cores, cores] == [2, 2]
+    assert len(DeltaTable(f"{out}/tables/comments").file_uris()) == cores
+    assert job.tables.read("comments").groupBy(F.spark_partition_id()).count().count() == cores
+
+    files = [path for folder in (out, tmp_path / "scratch") for path in folder.rglob("*") if path.is_file()]
+    assert any(path.parent.name.startswith("members") for path in files)
+    stored = "".join(
+        str(pq.ParquetFile(path).read().to_pylist()) if path.suffix == ".parquet" else path.read_text("latin-1")
+        for path in files
+    ).casefold()
+    assert not [name for name in {row["author"] for row in rows} - {"[deleted]"} if name.casefold() in stored]
