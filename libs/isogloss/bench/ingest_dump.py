@@ -3,6 +3,7 @@
 import json
 import random
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ WINDOW_LOG = 31
 START = 1_700_000_000
 ROWS_PER_AUTHOR = 10
 SUBREDDITS = 3000
+MEAN_WORDS = 45
 # Of authors, those who have a country's flair; of their rows, those in the subreddit that shows it.
 MEMBER_SHARE = 0.03
 HOME_SHARE = 0.2
@@ -28,6 +30,8 @@ _VOCABULARY = (
     'remember wonder bought moved told tried seems happens don’t it’s well, yes. no. why? "fine" &gt; and/or\n\n'
 )
 WORDS = _VOCABULARY.split(" ")
+# Early words are the common ones, as in real text.
+WORD_WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
 CONSTANT_FIELDS: list[tuple[Any, str]] = [
     (None, "approved_at_utc approved_by associated_award author_flair_background_color author_flair_css_class"),
     (None, "author_flair_template_id author_flair_text_color banned_at_utc banned_by collapsed_because_crowd_control"),
@@ -49,7 +53,7 @@ def dump_lines(rows: int, texts: Sequence[str] | None = None) -> Iterator[bytes]
     rng = random.Random(0)
     constant = {name: value for value, names in CONSTANT_FIELDS for name in names.split()}
     for number in range(rows):
-        body = rng.choice(texts) if texts else " ".join(rng.choices(WORDS, k=1 + int(rng.expovariate(1 / 32))))
+        body = rng.choice(texts) if texts else _made_up_text(rng)
         row = constant | _varying_fields(rng, number, max(100, rows // ROWS_PER_AUTHOR), body)
         yield json.dumps(row, sort_keys=True, separators=(",", ":")).encode() + b"\n"
 
@@ -61,6 +65,10 @@ def write_dump(path: Path, lines: Iterator[bytes], window_log: int = WINDOW_LOG)
         for line in lines:
             file.write(line)
     return path
+
+
+def _made_up_text(rng: random.Random) -> str:
+    return " ".join(rng.choices(WORDS, cum_weights=WORD_WEIGHTS, k=1 + int(rng.expovariate(1 / MEAN_WORDS))))
 
 
 def _varying_fields(rng: random.Random, number: int, authors: int, body: str) -> dict[str, Any]:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from isogloss.errors import UserError
 
@@ -79,6 +80,10 @@ class Layout:
         mend = {"body": "Name the text's column with input.text_column", "label": "Check groups.column"}
         advice = mend.get(field, "Add it, or choose another groups.by")
         return UserError(f"{path} has no column '{self.wanted()[field][0]}'. {advice}.")
+
+
+def plain_fields(row: PlainRow) -> dict[str, Any]:
+    return asdict(cast(Struct, row))
 
 
 def folded(name: str) -> str:

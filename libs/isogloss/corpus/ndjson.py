@@ -13,7 +13,7 @@ import msgspec
 
 from isogloss.corpus.dates import MAX_UNIX_SECONDS, MIN_UNIX_SECONDS
 from isogloss.corpus.files import bounded_lines, line_blocks
-from isogloss.corpus.layout import HEADER_SEARCH_LINES, Layout, Meta, PlainRow, Record
+from isogloss.corpus.layout import HEADER_SEARCH_LINES, Layout, Meta, PlainRow, Record, plain_fields
 from isogloss.errors import UserError
 
 _SURROGATES = re.compile(rb"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)")
@@ -78,8 +78,9 @@ class JsonBlock:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def record(self, index: int) -> Record | None:
-        fields = self.decoder.fields(self.lines[index])
+    def record(self, index: int, row: PlainRow | None = None) -> Record | None:
+        """None for a blank line. Given the line's plain row, it is not parsed again."""
+        fields = self.decoder.fields(self.lines[index]) if row is None else plain_fields(row)
         return None if fields is None else (self.first_line + index, fields)
 
     def plain_rows(self) -> list[PlainRow | None]:

@@ -6,15 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 from xml.sax.saxutils import unescape
 
 import numpy as np
-from msgspec import Struct
-from msgspec.structs import asdict
 
 from isogloss.corpus.dates import AmbiguousDateError, parse_time
-from isogloss.corpus.layout import Layout, Meta, PlainRow, Record
+from isogloss.corpus.layout import Layout, Meta, PlainRow, Record, plain_fields
 from isogloss.corpus.privacy import mask_mentions, mask_profile, pseudonym
 from isogloss.corpus.records import read_blocks
 from isogloss.errors import UserError
@@ -74,7 +72,7 @@ class PostReader:
         """As the row's post would tell it. Dumps hold millions, so a comment's is made without the post."""
         comment_id = row.title is None and (_stripped(row.id) or "").removeprefix("t1_")
         if not comment_id:
-            post = self._post(asdict(cast(Struct, row)))
+            post = self._post(plain_fields(row))
             return None if isinstance(post, str) else post.deletion()
         body = GONE[0] if _is_deleted_later(row.meta) else row.body
         created = None if row.created is None else parse_time(row.created, self.day_first)

@@ -27,7 +27,7 @@ class TableBlock:
     def __len__(self) -> int:
         return len(self.records)
 
-    def record(self, index: int) -> Record:
+    def record(self, index: int, row: PlainRow | None = None) -> Record:
         return self.records[index]
 
     def plain_rows(self) -> list[PlainRow | None]:

@@ -7,7 +7,7 @@ members are known, the second pass parses only the rows that bear a member's tag
 import hashlib
 import uuid
 from array import array
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -119,7 +119,7 @@ class Selector:
 
     def labelled(self, path: Path, on_bytes: OnBytes = None) -> Iterator[Kept | Dropped | Reject]:
         """The one pass of grouping by subreddit or column."""
-        others: Counter[str | None] = Counter()
+        others: defaultdict[str | None, int] = defaultdict(int)
         for block in self._blocks(path, on_bytes):
             for index, row in enumerate(block.plain_rows()):
                 if row is not None:
@@ -127,7 +127,7 @@ class Selector:
                     if not wanted:
                         others[label] += 1
                         continue
-                if (record := block.record(index)) is None:
+                if (record := block.record(index, row)) is None:
                     continue
                 if isinstance(post := self._reader.post(path, record), str):
                     yield Reject(record[0], post)
