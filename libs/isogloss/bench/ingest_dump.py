@@ -11,6 +11,8 @@ import numpy as np
 import zstandard
 
 WINDOW_LOG = 31
+# Reads back nearly as an archival level such as 19 does, and writes many times faster.
+LEVEL = 9
 START = 1_700_000_000
 ROWS_PER_AUTHOR = 10
 SUBREDDITS = 3000
@@ -58,9 +60,9 @@ def dump_lines(rows: int, texts: Sequence[str] | None = None) -> Iterator[bytes]
         yield json.dumps(row, sort_keys=True, separators=(",", ":")).encode() + b"\n"
 
 
-def write_dump(path: Path, lines: Iterator[bytes], window_log: int = WINDOW_LOG) -> Path:
+def write_dump(path: Path, lines: Iterator[bytes], window_log: int = WINDOW_LOG, level: int = LEVEL) -> Path:
     """Stream-written as real dumps are, since one-shot compression shrinks the window."""
-    parameters = zstandard.ZstdCompressionParameters.from_level(3, window_log=window_log)
+    parameters = zstandard.ZstdCompressionParameters.from_level(level, window_log=window_log)
     with zstandard.open(path, "wb", cctx=zstandard.ZstdCompressor(compression_params=parameters)) as file:
         for line in lines:
             file.write(line)

@@ -28,7 +28,7 @@ def memory_figures(lines: Callable[[], Iterator[bytes]], rows: int, folder: Path
     }
     figures = {}
     for name, (count, window_log) in cases.items():
-        dump = write_dump(folder / "RC_memory.zst", islice(lines(), count), window_log)
+        dump = write_dump(folder / "RC_memory.zst", islice(lines(), count), window_log, level=1)
         child = subprocess.run([sys.executable, "-m", __name__, dump], stdout=subprocess.PIPE, check=True)
         figures[name] = int(child.stdout) / MIB
     return figures | {"window_bound_mib": MAX_WINDOW_BYTES / MIB}
