@@ -35,4 +35,5 @@ def pad(sequences: Sequence[Sequence[int]], pad_id: int, device: torch.device) -
     mask = np.arange(padded_length(lengths.max())) < lengths[:, None]
     ids = np.full(mask.shape, pad_id, dtype=np.int64)
     ids[mask] = np.concatenate(sequences)
-    return torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device, torch.int64)
+    both = torch.from_numpy(np.stack([ids, mask])).to(device, non_blocking=True)
+    return both[0], both[1]

@@ -36,11 +36,13 @@ class SentenceClassifier(nn.Module):
         states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
         # Scores are differences of logits, so the last steps stay in fp32.
         with torch.autocast(ids.device.type, enabled=False):
-            pooled = (states.float() * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
-            if self.use_internationality:
-                assert features is not None
-                pooled = torch.cat([pooled, features], 1)
-            return self.head(pooled)
+            return self.classify((states.float() * mask[..., None]).sum(1) / mask.sum(1, keepdim=True), features)
+
+    def classify(self, pooled: torch.Tensor, features: torch.Tensor | None) -> torch.Tensor:
+        if self.use_internationality:
+            assert features is not None
+            pooled = torch.cat([pooled, features], 1)
+        return self.head(pooled)
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         return self.tokenizer(list(texts), truncation=True, max_length=self.max_tokens)["input_ids"]

@@ -1,0 +1,117 @@
+"""BERT's forward pass for x86 CPUs: no padding, weights laid out once for oneDNN, and fused steps."""
+
+import platform
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional as F
+
+from isogloss.models.device import Hardware, has_native_bf16
+
+# A kernel is compiled and cached for each number of rows, so fewer numbers save time and memory.
+ROW_STEP = 32
+# For each architecture: its list of layers, then a layer's query, key, value, mix, norm, widen, narrow and norm.
+_PARTS = {
+    "bert": "encoder.layer attention.self.query attention.self.key attention.self.value attention.output.dense "
+    "attention.output.LayerNorm intermediate.dense output.dense output.LayerNorm",
+    "distilbert": "transformer.layer attention.q_lin attention.k_lin attention.v_lin attention.out_lin "
+    "sa_layer_norm ffn.lin1 ffn.lin2 output_layer_norm",
+}
+
+
+def has_packed_kernels(hardware: Hardware) -> bool:
+    x86 = platform.machine() in ("x86_64", "AMD64") and torch.backends.mkldnn.is_available()
+    native = hardware.dtype == torch.float32 or has_native_bf16(hardware.device)
+    return hardware.device.type == "cpu" and x86 and native
+
+
+def can_pack(config: Any, hardware: Hardware) -> bool:
+    activation = getattr(config, "hidden_act", None) or getattr(config, "activation", None)
+    plain_bert = config.model_type in _PARTS and activation == "gelu" and not getattr(config, "is_decoder", False)
+    return plain_bert and has_packed_kernels(hardware)
+
+
+class PackedLinear(nn.Module):
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor) -> None:
+        super().__init__()
+        self._weight = torch.ops.mkldnn._reorder_linear_weight(weight.detach().contiguous(), 512)
+        self._bias = bias.detach()
+
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        return torch.ops.mkldnn._linear_pointwise(rows, self._weight, self._bias, "none", [], "")
+
+    def then_gelu(self, rows: torch.Tensor) -> torch.Tensor:
+        return torch.ops.mkldnn._linear_pointwise(rows, self._weight, self._bias, "gelu", [], "none")
+
+    def then_add(self, rows: torch.Tensor, residual: torch.Tensor) -> torch.Tensor:
+        return torch.ops.mkldnn._linear_pointwise.binary(rows, residual, self._weight, self._bias, "add")
+
+
+class _Layer(NamedTuple):
+    query_key_value: PackedLinear
+    mix: PackedLinear
+    attention_norm: nn.Module
+    widen: PackedLinear
+    narrow: PackedLinear
+    output_norm: nn.Module
+
+
+class PackedEncoder:
+    """Runs the sequences of a batch end to end, as one matrix. Only attention needs them apart."""
+
+    def __init__(self, model: Any, dtype: torch.dtype) -> None:
+        layers, *parts = _PARTS[model.config.model_type].split()
+        self._heads = model.config.num_attention_heads
+        self._dtype = dtype
+        self._embeddings = model.embeddings
+        self._layers = [self._layer(*map(layer.get_submodule, parts)) for layer in model.get_submodule(layers)]
+
+    def _layer(self, *modules: Any) -> _Layer:
+        query, key, value, mix, attention_norm, widen, narrow, output_norm = modules
+        scale = (query.out_features // self._heads) ** -0.5
+        weight = torch.cat([query.weight * scale, key.weight, value.weight])
+        bias = torch.cat([query.bias * scale, key.bias, value.bias])
+        pairs = [(weight, bias), *((linear.weight, linear.bias) for linear in (mix, widen, narrow))]
+        first, mix, widen, narrow = (PackedLinear(w.to(self._dtype), b.to(self._dtype)) for w, b in pairs)
+        return _Layer(first, mix, attention_norm, widen, narrow, output_norm)
+
+    def __call__(self, sequences: Sequence[Sequence[int]], wanted: Sequence[int]) -> torch.Tensor:
+        """The last states of the wanted tokens, which are numbered through all the sequences."""
+        lengths = [len(sequence) for sequence in sequences]
+        ids = torch.from_numpy(_filled_up(np.concatenate(sequences)))
+        positions = torch.from_numpy(_filled_up(np.concatenate([np.arange(length) for length in lengths])))
+        states = self._embeddings(input_ids=ids[None], position_ids=positions[None])[0].to(self._dtype)
+        runs = [(len(list(run)), length) for length, run in groupby(lengths)]
+        for layer in self._layers:
+            attended = self._attend(layer.query_key_value(states), runs)
+            if layer is self._layers[-1]:
+                # From here on no token looks at another.
+                rows = torch.from_numpy(_filled_up(np.asarray(wanted)))
+                states, attended = states[rows], attended[rows]
+            states = layer.attention_norm(layer.mix.then_add(attended, states))
+            states = layer.output_norm(layer.narrow.then_add(layer.widen.then_gelu(states), states))
+        return states[: len(wanted)]
+
+    def _attend(self, projected: torch.Tensor, runs: list[tuple[int, int]]) -> torch.Tensor:
+        attended = projected.new_zeros(len(projected), projected.shape[1] // 3)
+        start = 0
+        for count, length in runs:
+            rows = slice(start, start + count * length)
+            parts = projected[rows].view(count, length, 3, self._heads, -1).permute(2, 0, 3, 1, 4)
+            if self._dtype == torch.float32:
+                heads = F.scaled_dot_product_attention(parts[0], parts[1], parts[2], scale=1.0)
+            else:
+                # In bf16, on sequences this short, the fused kernel takes twice as long.
+                query, key, value = parts.contiguous()
+                heads = (query @ key.mT).softmax(-1, torch.float32).to(self._dtype) @ value
+            attended[rows].view(count, length, self._heads, -1).copy_(heads.transpose(1, 2))
+            start = rows.stop
+        return attended
+
+
+def _filled_up(values: np.ndarray) -> np.ndarray:
+    return np.pad(values.astype(np.int64), (0, -len(values) % ROW_STEP))
