@@ -53,7 +53,7 @@ scoring:
   mode: budget
   min_count: 10
   min_authors: 3
-  budget: 32
+  budget: 38
   contexts: 20
   sampler: distilbert/distilbert-base-uncased
   window: 10

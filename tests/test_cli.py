@@ -31,6 +31,7 @@ def small_csv(tmp_path, monkeypatch):
         (["run", "in.csv", "--out", "out", *BY_COLUMN, "--set", "filter.encoder=./no/model"], "'./no/model'"),
         (["run", "in.csv", "--out", "out*"], "cannot use '*'"),
         (["sql", "out", "SELECT 1"], "holds no tables"),
+        (["bench", "scoring", "out"], "holds no finished run"),
     ],
 )
 def test_a_mistake_is_caught_before_anything_is_written(isogloss, small_csv, arguments, message):

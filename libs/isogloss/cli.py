@@ -6,11 +6,12 @@ import logging
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import StrEnum
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -32,6 +33,18 @@ PARSED_TOGETHER = 512
 class Format(StrEnum):
     table = "table"
     csv = "csv"
+    json = "json"
+
+
+class Benchmark(StrEnum):
+    scoring = "scoring"
+    inference = "inference"
+    ingest = "ingest"
+    pipeline = "pipeline"
+
+
+class FiguresFormat(StrEnum):
+    table = "table"
     json = "json"
 
 
@@ -119,6 +132,31 @@ def sql(
         sys.stdout.writelines(f"{row}\n" for row in rows)
     else:
         (terminal.print_csv if output == Format.csv else terminal.print_table)(names, rows)
+
+
+@app.command()
+def bench(
+    benchmark: Benchmark,
+    workspace: Annotated[str | None, typer.Argument(metavar="[DIR]", help="A finished run, for real text.")] = None,
+    output: Annotated[FiguresFormat, typer.Option("--format")] = FiguresFormat.table,
+    size: Annotated[int | None, typer.Option(min=1, help="The sentences, rows or posts to work on.")] = None,
+    expressions: Annotated[int, typer.Option(min=2, help="scoring: expressions to compare.")] = 200,
+    reference_draws: Annotated[int, typer.Option(min=1, help="scoring: most textbook draws for each.")] = 1000,
+    overrides: Overrides = None,
+    verbose: Verbose = False,
+) -> None:
+    """Time a part of isogloss beside its baseline, on a workspace's text or else on generated text."""
+    load_settings(overrides=overrides or [])
+    from isogloss.pipeline.bench import command, overhead
+
+    scoring = partial(command.scoring, expressions=expressions, reference_draws=reference_draws)
+    runs: dict[str, Callable[..., dict[str, Any]]]
+    runs = {"scoring": scoring, "inference": command.inference, "ingest": command.ingest, "pipeline": overhead.run}
+    figures = runs[benchmark](workspace, overrides or [], size)
+    if output == FiguresFormat.json:
+        print(json.dumps(figures))
+    else:
+        terminal.print_table(["figure", "value"], figures.items())
 
 
 def _input_lines() -> Iterator[str]:

@@ -1,11 +1,15 @@
+import re
+from collections import Counter
+
 import numpy as np
 import pytest
 import torch
 from captum.attr import FeatureAblation
 
-from isogloss.attribution.contexts import Context
+from isogloss.attribution.budget import Options, Share, Span
+from isogloss.attribution.contexts import Context, Occurrence
 from isogloss.attribution.sampler import ContextSampler
-from isogloss.attribution.soc import Occurrence, occlusion, score_occurrences
+from isogloss.attribution.soc import occlusion, score_occurrences, score_shares
 from isogloss.errors import UserError
 from isogloss.models.classifier import SentenceClassifier
 from isogloss.models.inference import Predictor
@@ -37,7 +41,7 @@ def model():
 
 @pytest.fixture(scope="module")
 def sampler():
-    return ContextSampler(DISTILBERT, CPU_FP32, window=3, resample_share=0.5)
+    return ContextSampler.load(DISTILBERT, CPU_FP32, window=3, resample_share=0.5)
 
 
 def captum_score(model, before, phrase, after):
@@ -70,14 +74,14 @@ def test_batch_size_order_and_company_do_not_change_sampled_scores(model, sample
 
 def test_a_score_is_the_mean_occlusion_over_its_drawn_contexts(model, sampler):
     predictor, span = Predictor(model, CPU_FP32), context(*SPANS[0])
-    each = occlusion(predictor, sampler.sample([span] * 4, [f"id {draw}" for draw in range(4)]))
+    each = occlusion(predictor, sampler.sample([Occurrence(span, "id", 4)]))
     assert score_occurrences(predictor, sampler, [Occurrence(span, "id", 4)]) == pytest.approx([each.mean()], abs=1e-4)
     assert each.std() > 0.01
 
 
 def test_the_sampler_rewrites_whole_words_inside_the_window_only(sampler):
     original = context("Far far away we all owe ", "Uncle Sam", " unbelievably large sums every single year")
-    drawn = sampler.sample([original] * 30, [str(seed) for seed in range(30)])
+    drawn = sampler.sample([Occurrence(original, "", 30)])
     changed = set()
     for text, start, end in drawn:
         assert text[start:end] == "Uncle Sam"
@@ -86,15 +90,42 @@ def test_the_sampler_rewrites_whole_words_inside_the_window_only(sampler):
     assert changed == {3, 4, 5, 8, 9, 10}
 
 
-def test_the_sampler_draws_what_the_language_model_expects():
-    sampler = ContextSampler(DISTILBERT, CPU_FP32, window=1, resample_share=1)
-    drawn = sampler.sample([context("", "Ladies and", " potatoes, welcome!")] * 20, list("abcdefghijklmnopqrst"))
-    assert sum("gentlemen" in new.text for new in drawn) >= 12
+def test_the_sampler_draws_what_the_language_model_expects(sampler):
+    drawn = sampler.sample([Occurrence(context("", "Welcome, ladies and", " potatoes!"), "", 20)])
+    assert sum("potatoes" in new.text for new in drawn) == 10
+    assert sum("gentlemen" in new.text for new in drawn) >= 6
+
+
+@pytest.fixture
+def asked(sampler, monkeypatch):
+    """The gaps that the language model is asked to fill."""
+    gaps, fill = [], sampler._filler.fill
+    monkeypatch.setattr(sampler._filler, "fill", lambda more: gaps.extend(more) or fill(more))
+    return gaps
+
+
+@pytest.mark.parametrize("phrase", ["qa", "qa qb qc"])
+def test_first_draws_rewrite_each_pair_of_words_as_if_by_separate_coins(sampler, phrase):
+    # Made-up words, which the model cannot draw again. Short and long phrases take different paths.
+    drawn = sampler.sample([Occurrence(context("zqx ", phrase, " xqz"), str(seed), 1) for seed in range(600)])
+    outcomes = Counter(("zqx" in new.text, "xqz" in new.text) for new in drawn)
+    assert [count / 600 for count in outcomes.values()] == pytest.approx([0.25] * 4, abs=0.05)
+
+
+def test_a_sentences_phrases_share_passes_of_the_sampler_except_in_the_textbook(model, sampler, asked):
+    text = "we all owe the bank a lot of money"
+    shares = [Share(Span(word[0], "", "s", text, *word.span()), 2) for word in re.finditer(r"\w+", text)]
+    passes = {}
+    for mode in ("budget", "textbook"):
+        score_shares(Predictor(model, CPU_FP32), sampler, Options(mode=mode), shares)
+        passes[mode] = len({gap.ids for gap in asked})
+        asked.clear()
+    assert passes["budget"] <= 4 < 12 < passes["textbook"]
 
 
 def test_an_encoder_with_no_language_model_head_is_refused_as_a_sampler():
     with pytest.raises(UserError, match="not a masked language model"):
-        ContextSampler(MINILM, CPU_FP32, window=1, resample_share=1)
+        ContextSampler.load(MINILM, CPU_FP32, window=1, resample_share=1)
 
 
 def test_a_phrase_deep_in_a_very_long_sentence_still_counts(model, sampler):

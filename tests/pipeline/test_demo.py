@@ -164,3 +164,22 @@ def test_the_budget_estimates_what_the_textbook_mode_computes(rerun, tmp_path):
     budget = scores_of(tmp_path)
     assert textbook.score.between(budget.score_low, budget.score_high).mean() >= 0.85
     assert budget.score.corr(textbook.score) > 0.99
+
+
+def test_the_benchmarks_take_a_workspaces_text_models_and_settings(demo, isogloss):
+    def figures(*arguments):
+        result = isogloss("bench", *arguments, "--format", "json")
+        assert result.code == 0, result.err
+        return json.loads(result.out)
+
+    inference = figures("inference", demo, "--size", "24")
+    assert inference["baseline"].startswith("Captum")
+    assert inference["correlation"] > 0.99
+
+    scoring = figures(
+        "scoring", demo, "--expressions", "12", "--reference-draws", "60", "--set", "scoring.min_count=60"
+    )
+    assert scoring["expressions"] == (scores_of(demo).occurrences >= 60).sum()
+    assert scoring["contexts"] == 12 * scoring["expressions"]
+    assert scoring["textbook_contexts"] == 20 * len(read_table(demo, "phrases"))
+    assert scoring["pearson"] > 0.9

@@ -11,6 +11,13 @@ class Context(NamedTuple):
     end: int
 
 
+class Occurrence(NamedTuple):
+    context: Context
+    # Every draw follows from it.
+    seed: str
+    draws: int
+
+
 class Encoded(NamedTuple):
     ids: list[int]
     # Each token's characters; special tokens have none.
@@ -23,11 +30,13 @@ class Encoded(NamedTuple):
 
 def encode_around(tokenizer: Any, contexts: Sequence[Context], max_tokens: int) -> list[Encoded]:
     """Tokens of each context. A sentence that is too long is cut around its phrase, not at its end."""
-    batch = tokenizer([c.text for c in contexts], return_offsets_mapping=True, return_special_tokens_mask=True)
+    texts = list(dict.fromkeys(context.text for context in contexts))
+    batch = tokenizer(texts, return_offsets_mapping=True, return_special_tokens_mask=True)
+    columns = zip(batch["input_ids"], batch["offset_mapping"], batch["special_tokens_mask"], strict=True)
+    tokens = dict(zip(texts, columns, strict=True))
     encoded = []
-    for context, ids, offsets, special in zip(
-        contexts, batch["input_ids"], batch["offset_mapping"], batch["special_tokens_mask"], strict=True
-    ):
+    for context in contexts:
+        ids, offsets, special = tokens[context.text]
         whole = Encoded(ids, offsets)
         if len(ids) > max_tokens:
             phrase = whole.covering(context.start, context.end) or [0]

@@ -1,103 +1,108 @@
 """Draws new contexts for a phrase, by letting a masked language model rewrite words near it."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
-import torch
 from transformers import AutoModelForMaskedLM
 
-from isogloss.attribution.contexts import Context, Encoded, encode_around
-from isogloss.models.batching import default_batch_tokens, length_batches, pad
+from isogloss.attribution.contexts import Context, Encoded, Occurrence, encode_around
+from isogloss.attribution.language_model import Gap, GapFiller
 from isogloss.models.classifier import load_tokenizer
 from isogloss.models.device import Hardware
 from isogloss.models.hub import sampler_folder
 from isogloss.words import WORD
 
-TOP_WORDS = 50
 MAX_TOKENS = 64
+# The chance that a pattern spares a phrase, under which waiting for one that does is not worth it.
+MIN_CHANCE_TO_WAIT = 0.5
 
 
-class _Gap(NamedTuple):
-    """A word to rewrite, and the uniform number that picks the new word."""
-
+class _Word(NamedTuple):
     start: int
     end: int
-    position: int
-    dice: float
+    tokens: list[int]
+
+
+_Rewrite = tuple[_Word, Gap]
 
 
 class ContextSampler:
-    def __init__(self, name: str, hardware: Hardware, window: int, resample_share: float) -> None:
-        self._tokenizer = load_tokenizer(name)
-        model = AutoModelForMaskedLM.from_pretrained(sampler_folder(name), dtype=hardware.dtype)
-        self._model = model.to(hardware.device).eval()
-        self._device = hardware.device
+    """Each word outside the phrase is hidden from the model by chance, and the hidden ones near it are rewritten.
+
+    Which words are hidden follows from the occurrence's seed and not from its phrase. So phrases of one sentence
+    that are given the same seed mostly get the same masked sentences, and share the passes over them.
+    """
+
+    def __init__(self, model: Any, tokenizer: Any, hardware: Hardware, window: int, resample_share: float) -> None:
+        self._tokenizer = tokenizer
+        self._filler = GapFiller(model, tokenizer, hardware)
+        self._mask_id = tokenizer.mask_token_id
         self._window = window
-        self._resample_share = resample_share
-        self._words = _whole_words(self._tokenizer)
-        self._word_ids = torch.tensor(sorted(self._words), device=self._device)
+        self._share = resample_share
 
-    def sample(self, contexts: Sequence[Context], seeds: Sequence[str]) -> list[Context]:
-        """One new context for each given one. Its seed alone decides which words go, and the dice."""
-        encoded = encode_around(self._tokenizer, contexts, MAX_TOKENS)
-        masked = [self._mask(*item) for item in zip(contexts, encoded, seeds, strict=True)]
-        sequences = [ids for ids, _ in masked]
-        drawn = list(contexts)
-        # The batch size is not a setting: in bf16 it shifts logits enough to tip a draw to another word.
-        for batch in length_batches(sequences, default_batch_tokens(self._device)):
-            words = iter(self._draw_words([sequences[i] for i in batch], [masked[i][1] for i in batch]))
-            for index in batch:
-                drawn[index] = _filled(contexts[index], [(gap, next(words)) for gap in masked[index][1]])
-        return drawn
+    @classmethod
+    def load(cls, name: str, hardware: Hardware, window: int, resample_share: float) -> "ContextSampler":
+        model = AutoModelForMaskedLM.from_pretrained(sampler_folder(name))
+        return cls(model, load_tokenizer(name), hardware, window, resample_share)
 
-    def _mask(self, context: Context, encoded: Encoded, seed: str) -> tuple[list[int], list[_Gap]]:
-        words = [word.span() for word in WORD.finditer(context.text)]
-        before = [span for span in words if span[1] <= context.start][-self._window :]
-        after = [span for span in words if span[0] >= context.end][: self._window]
-        nearby = [(span, tokens) for span in before + after if (tokens := encoded.covering(*span))]
+    def sample(self, occurrences: Sequence[Occurrence]) -> list[Context]:
+        """The `draws` contexts of the first occurrence, then those of the second, and so on."""
+        encoded = encode_around(self._tokenizer, [occurrence.context for occurrence in occurrences], MAX_TOKENS)
+        draws = [
+            (occurrence.context, rewrites)
+            for occurrence, tokens in zip(occurrences, encoded, strict=True)
+            for rewrites in islice(self._rewrites(occurrence, tokens), occurrence.draws)
+        ]
+        words = iter(self._filler.fill([gap for _, rewrites in draws for _, gap in rewrites]))
+        return [_filled(context, [(word, next(words)) for word, _ in rewrites]) for context, rewrites in draws]
+
+    def _rewrites(self, occurrence: Occurrence, encoded: Encoded) -> Iterator[list[_Rewrite]]:
+        """Endless draws."""
+        text, start, end = occurrence.context
+        words = [_Word(*word.span(), encoded.covering(*word.span())) for word in WORD.finditer(text)]
+        before = [i for i, word in enumerate(words) if word.end <= start and word.tokens]
+        after = [i for i, word in enumerate(words) if word.start >= end and word.tokens]
+        inside = [i for i, word in enumerate(words) if word.end > start and word.start < end]
+        nearby = {*before[-self._window :], *after[: self._window]}
+        # Words are hidden independently, so passing over a pattern and lifting it off the phrase draw alike.
+        waits = (1 - self._share) ** len(inside) >= MIN_CHANCE_TO_WAIT
+        for dice in self._patterns(occurrence.seed, len(words)):
+            if not (waits and any(i in dice for i in inside)):
+                hidden = [i for i in before + after if i in dice]
+                ids, positions = self._masked(encoded.ids, [words[i] for i in hidden])
+                yield [
+                    (words[i], Gap(ids, at, dice[i])) for i, at in zip(hidden, positions, strict=True) if i in nearby
+                ]
+
+    def _patterns(self, seed: str, words: int) -> Iterator[dict[int, float]]:
+        """For each pattern, its hidden words with the uniform number that picks each one's replacement.
+
+        Patterns come in rounds that hide no word twice, since draws that take turns vary less than independent ones.
+        """
         rng = random.Random(seed)
-        chosen = sorted(rng.sample(nearby, max(1, round(self._resample_share * len(nearby))))) if nearby else []
-        ids: list[int] = []
-        gaps, copied = [], 0
-        for span, tokens in chosen:
-            ids += encoded.ids[copied : tokens[0]]
-            gaps.append(_Gap(*span, len(ids), rng.random()))
-            ids.append(self._tokenizer.mask_token_id)
-            copied = tokens[-1] + 1
-        return ids + encoded.ids[copied:], gaps
+        while True:
+            turns = [divmod(rng.random() / self._share, 1) for _ in range(words)]
+            for turn in range(int(1 / self._share)):
+                yield {i: dice for i, (own, dice) in enumerate(turns) if own == turn}
 
-    @torch.inference_mode()
-    def _draw_words(self, sequences: list[list[int]], gaps: list[list[_Gap]]) -> list[str]:
-        places = [(row, gap) for row, row_gaps in enumerate(gaps) for gap in row_gaps]
-        if not places:
-            return []
-        rows, columns = [row for row, _ in places], [gap.position for _, gap in places]
-        ids, mask = pad(sequences, self._tokenizer.pad_token_id, self._device)
-        # Projecting onto the vocabulary is a third of the model's work, and only the gaps need it.
-        with self._model.get_output_embeddings().register_forward_pre_hook(lambda _, x: x[0][rows, columns]):
-            logits = self._model(input_ids=ids, attention_mask=mask).logits
-        best, candidates = logits.index_select(1, self._word_ids).float().topk(TOP_WORDS)
-        # In the vocabulary's order, so that two near-equal words trading places changes nothing.
-        candidates, order = candidates.sort()
-        cumulative = best.gather(1, order).softmax(1).cumsum(1)
-        dice = torch.tensor([[gap.dice] for _, gap in places], device=self._device)
-        picked = (cumulative < dice).sum(1, keepdim=True).clamp(max=TOP_WORDS - 1)
-        return [self._words[i] for i in self._word_ids[candidates.gather(1, picked)[:, 0]].tolist()]
+    def _masked(self, ids: list[int], hidden: list[_Word]) -> tuple[tuple[int, ...], list[int]]:
+        """One mask in place of each hidden word's tokens, and where the masks stand."""
+        masked: list[int] = []
+        positions, copied = [], 0
+        for word in hidden:
+            masked += ids[copied : word.tokens[0]]
+            positions.append(len(masked))
+            masked.append(self._mask_id)
+            copied = word.tokens[-1] + 1
+        return tuple(masked + ids[copied:]), positions
 
 
-def _whole_words(tokenizer: Any) -> dict[int, str]:
-    """The tokens that spell a word on their own."""
-    spelled = {i: tokenizer.convert_tokens_to_string([t]).strip() for t, i in tokenizer.get_vocab().items()}
-    words = {i: word for i, word in spelled.items() if word.isalnum()}
-    encoded = tokenizer([f" {word}" for word in words.values()], add_special_tokens=False)["input_ids"]
-    return {i: word for (i, word), ids in zip(words.items(), encoded, strict=True) if ids == [i]}
-
-
-def _filled(context: Context, replacements: list[tuple[_Gap, str]]) -> Context:
+def _filled(context: Context, replacements: list[tuple[_Word, str]]) -> Context:
     text, shift = context.text, 0
-    for gap, word in reversed(replacements):
-        text = text[: gap.start] + word + text[gap.end :]
-        if gap.end <= context.start:
-            shift += len(word) - (gap.end - gap.start)
+    for old, new in reversed(replacements):
+        text = text[: old.start] + new + text[old.end :]
+        if old.end <= context.start:
+            shift += len(new) - (old.end - old.start)
     return Context(text, context.start + shift, context.end + shift)

@@ -1,32 +1,31 @@
 """Sampling and occlusion (Jin et al. 2020): what a phrase adds to the classifier's margin."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from isogloss.attribution.contexts import Context, encode_around
+from isogloss.attribution.budget import Options, Share
+from isogloss.attribution.contexts import Context, Occurrence, encode_around
 from isogloss.attribution.sampler import ContextSampler
+from isogloss.models.classifier import SentenceClassifier
 from isogloss.models.inference import Predictor
 
 
-class Occurrence(NamedTuple):
-    context: Context
-    # Names this occurrence and the run's seed. Every draw follows from it.
-    identity: str
-    draws: int
-
-
-def occlusion(predictor: Predictor, contexts: Sequence[Context]) -> np.ndarray:
-    """The margin, less the margin with the phrase's tokens set to the pad token and still attended to."""
-    model = predictor.model
+def occlusion_pairs(model: SentenceClassifier, contexts: Sequence[Context]) -> list[list[int]]:
+    """For each context its tokens, then the same with the phrase's set to the pad token and still attended to."""
+    pad_id = model.tokenizer.pad_token_id
     sequences = []
     for context, encoded in zip(contexts, encode_around(model.tokenizer, contexts, model.max_tokens), strict=True):
         occluded = list(encoded.ids)
         for position in encoded.covering(context.start, context.end):
-            occluded[position] = model.tokenizer.pad_token_id
+            occluded[position] = pad_id
         sequences += [encoded.ids, occluded]
-    margins = predictor.margins(sequences)
+    return sequences
+
+
+def occlusion(predictor: Predictor, contexts: Sequence[Context]) -> np.ndarray:
+    """The margin, less the margin without the phrase."""
+    margins = predictor.margins(occlusion_pairs(predictor.model, contexts))
     return margins[0::2] - margins[1::2]
 
 
@@ -36,10 +35,18 @@ def score_occurrences(
     """Each occurrence's mean occlusion over its drawn contexts. With no sampler, in its own sentence."""
     if sampler is None:
         return occlusion(predictor, [occurrence.context for occurrence in occurrences])
-    draws = [(index, draw) for index, occurrence in enumerate(occurrences) for draw in range(occurrence.draws)]
-    contexts = sampler.sample(
-        [occurrences[index].context for index, _ in draws],
-        [f"{occurrences[index].identity} {draw}" for index, draw in draws],
-    )
-    owners = [index for index, _ in draws]
-    return np.bincount(owners, occlusion(predictor, contexts)) / np.bincount(owners)
+    draws = [occurrence.draws for occurrence in occurrences]
+    owners = np.repeat(np.arange(len(draws)), draws)
+    return np.bincount(owners, occlusion(predictor, sampler.sample(occurrences))) / draws
+
+
+def score_shares(
+    predictor: Predictor, sampler: ContextSampler | None, options: Options, shares: Sequence[Share]
+) -> np.ndarray:
+    """The textbook samples for each phrase anew. Otherwise a sentence's phrases have one seed, and share passes."""
+    occurrences = []
+    for span, draws, _ in shares:
+        place = f" {span.start_char} {span.end_char}" if options.mode == "textbook" else ""
+        context = Context(span.text, span.start_char, span.end_char)
+        occurrences.append(Occurrence(context, f"{options.seed} {span.sentence_id}{place}", draws))
+    return score_occurrences(predictor, sampler, occurrences)

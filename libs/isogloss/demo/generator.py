@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,17 +10,14 @@ import numpy as np
 
 from isogloss.corpus.files import zstd
 from isogloss.demo import phrasebook
+from isogloss.demo.wording import fill, sentence
 
 DUMP_NAME = "RC_generated.zst"
 THREADS = 400
 AUTHORS = {"target": 200, "reference": 200, "neither": 40}
-PLANTED_SHARE = 0.3
-# Now and then people use the other side's wording.
-BORROWED_SHARE = 0.03
 FLAIRED_SUBREDDITS = ["AskEurope", "europe"]
 OTHER_SUBREDDITS = ["cooking", "DIY", "CasualConversation"]
 FIRST_TIME = 1_600_000_000
-_SLOT = re.compile(r"\{(\w+)\}")
 
 
 class Author(NamedTuple):
@@ -34,28 +30,12 @@ BOT = Author("FlairCheckBot", "target", "USA")
 PROLIFIC = Author("generated_prolific", "reference", "England")
 
 
-def _fill(frame: str, rng: random.Random) -> str:
-    text = _SLOT.sub(lambda slot: rng.choice(phrasebook.FILLERS[slot[1]]), frame)
-    text = re.sub(r"\ba (?=[aeiou])", "an ", text)
-    return text[0].upper() + text[1:]
-
-
-def _sentence(side: str, rng: random.Random) -> str:
-    if side == "neither" or rng.random() >= PLANTED_SHARE:
-        return _fill(rng.choice(phrasebook.FRAMES), rng)
-    if rng.random() < BORROWED_SHARE:
-        side = "reference" if side == "target" else "target"
-    expression, slot = rng.choice(list(phrasebook.PLANTED[side].items()))
-    frame = rng.choice([frame for frame in phrasebook.FRAMES if f"{{{slot}}}" in frame])
-    return _fill(frame.replace(f"{{{slot}}}", expression, 1), rng)
-
-
 def _body(author: Author, parent_body: str | None, rng: random.Random) -> str:
     if author == BOT:
-        return _fill(phrasebook.BOT_LINE, rng)
+        return fill(phrasebook.BOT_LINE, rng)
     if author == PROLIFIC:
-        return " ".join(f"{_sentence('neither', rng)[:-1]}, {phrasebook.CATCHPHRASE}!" for _ in range(3))
-    body = " ".join(_sentence(author.side, rng) for _ in range(rng.randint(1, 3)))
+        return " ".join(f"{sentence('neither', rng)[:-1]}, {phrasebook.CATCHPHRASE}!" for _ in range(3))
+    body = " ".join(sentence(author.side, rng) for _ in range(rng.randint(1, 3)))
     roll = rng.random()
     if roll < 0.04 and author.side == "target":
         return f"{body}\n\n{phrasebook.COPIED_PARAGRAPH}"
@@ -93,7 +73,7 @@ def generate(seed: int, threads: int = THREADS) -> Iterator[dict[str, Any]]:
                 thread.append((f"t1_{post_id}", author, body))
             else:
                 author = rng.choice(authors)
-                content = {"title": _sentence(author.side, rng), "selftext": _body(author, None, rng)}
+                content = {"title": sentence(author.side, rng), "selftext": _body(author, None, rng)}
                 thread.append((f"t3_{post_id}", author, None))
             yield content | {
                 "id": post_id,

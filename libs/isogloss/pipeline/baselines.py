@@ -36,11 +36,11 @@ def internationality_accuracy(fit_on: pd.DataFrame, test: pd.DataFrame) -> float
 def tfidf_quality(job: Job, sentences: DataFrame) -> dict[str, float]:
     """A tf-idf logistic regression, fitted on an executor so that no text comes to the driver."""
     rows = sample(job, sentences, "train").union(sample(job, sentences, "test")).select("split", "text", "is_target")
-    quality = rows.groupBy().applyInPandas(_fit_tfidf, "auc double, accuracy double").collect()[0]
+    quality = rows.groupBy().applyInPandas(fit_tfidf, "auc double, accuracy double").collect()[0]
     return {"test AUC of tf-idf": quality.auc, "test balanced accuracy of tf-idf": quality.accuracy}
 
 
-def _fit_tfidf(rows: pd.DataFrame) -> pd.DataFrame:
+def fit_tfidf(rows: pd.DataFrame) -> pd.DataFrame:
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline

@@ -8,7 +8,7 @@ import ctypes
 import platform
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any
 
@@ -21,6 +21,7 @@ from isogloss.pipeline.stage import Job
 from isogloss.pipeline.tables import arrow_schema
 
 Row = dict[str, Any]
+RowFunction = Callable[[list[Row]], Iterable[Row]]
 CHUNK_WORK = 2000
 MIN_CHUNKS = 4
 MAX_DEFAULT_PARTITIONS = 2000
@@ -30,7 +31,7 @@ MAX_DEFAULT_PARTITIONS = 2000
 class Work:
     title: str
     unit: str
-    # Columns that identify a row.
+    # Columns that identify a row. Rows that agree in the first go to one chunk.
     key: tuple[str, ...]
     # DDL of the rows that come out.
     schema: str
@@ -38,12 +39,12 @@ class Work:
     weight: str | None = None
 
 
-def map_chunks(job: Job, rows: DataFrame, work: Work, function: Callable[[list[Row]], Iterable[Row]]) -> DataFrame:
+def map_chunks(job: Job, rows: DataFrame, work: Work, function: RowFunction) -> DataFrame:
     """Apply `function` to every chunk now, showing progress, and return the cached result."""
     weight = work.weight
     total = rows.agg(F.sum(F.col(weight) if weight else F.lit(1))).collect()[0][0] or 0
     chunks = max(MIN_CHUNKS, -(-total // CHUNK_WORK))
-    chunked = rows.withColumn("_chunk", F.pmod(F.xxhash64(*work.key), F.lit(chunks)).cast("int"))
+    chunked = rows.withColumn("_chunk", F.pmod(F.xxhash64(work.key[0]), F.lit(chunks)).cast("int"))
     partitions = job.settings.runtime.partitions or min(chunks, MAX_DEFAULT_PARTITIONS)
     ordered = chunked.repartitionById(partitions, "_chunk").sortWithinPartitions("_chunk", *work.key)
     schema = arrow_schema(work.schema)
@@ -52,9 +53,7 @@ def map_chunks(job: Job, rows: DataFrame, work: Work, function: Callable[[list[R
 
         def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             done = 0
-            stream = (row for batch in batches for row in batch.to_pylist())
-            for number, grouped in groupby(stream, itemgetter("_chunk")):
-                chunk = list(grouped)
+            for number, chunk in _groups(batches, "_chunk"):
                 yield pa.RecordBatch.from_pylist(list(function(chunk)), schema)
                 done += sum(row[weight] for row in chunk) if weight else len(chunk)
                 meter.report(number % partitions, done)
@@ -63,6 +62,23 @@ def map_chunks(job: Job, rows: DataFrame, work: Work, function: Callable[[list[R
         result = ordered.mapInArrow(run, work.schema).persist()
         result.count()
     return result
+
+
+def map_groups(rows: DataFrame, key: tuple[str, ...], columns: str, function: RowFunction) -> DataFrame:
+    """Apply `function` to the rows of each value of the key's first column, in the order of the others."""
+    schema = arrow_schema(columns)
+
+    def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        results = (row for _, group in _groups(batches, key[0]) for row in function(group))
+        while batch := list(islice(results, CHUNK_WORK)):
+            yield pa.RecordBatch.from_pylist(batch, schema)
+
+    return rows.repartition(key[0]).sortWithinPartitions(*key).mapInArrow(run, columns)
+
+
+def _groups(batches: Iterable[pa.RecordBatch], column: str) -> Iterator[tuple[Any, list[Row]]]:
+    rows = (row for batch in batches for row in batch.to_pylist())
+    return ((value, list(group)) for value, group in groupby(rows, itemgetter(column)))
 
 
 def _return_free_memory() -> None:

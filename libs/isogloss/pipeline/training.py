@@ -66,13 +66,15 @@ def _train(job: Job, examples: DataFrame, recipe: Recipe, folder: Path) -> None:
     ordered = examples.orderBy(job.shuffled("training order", "sentence_id"))
     ordered.select("text", "side", "internationality").write.mode("overwrite").parquet(str(shards))
     sizes = counts_by(job.spark.read.parquet(str(shards)), "side")
-    total = sum(sizes.values())
-    target_weight, reference_weight = (total / 2 / sizes[side] for side in SIDES)
-    steps = training_steps(total, recipe.training)
+    steps = training_steps(sum(sizes.values()), recipe.training)
     with metered(job.workspace, "training", steps * recipe.training.batch_size, "sentences") as meter:
-        weights = (target_weight, reference_weight)
-        precision = job.settings.runtime.precision
-        _distribute(job, Assignment(recipe, shards, folder, steps, weights, job.settings.seed, precision, meter))
+        seed, precision = job.settings.seed, job.settings.runtime.precision
+        _distribute(job, Assignment(recipe, shards, folder, steps, side_weights(sizes), seed, precision, meter))
+
+
+def side_weights(sizes: dict[str, int]) -> tuple[float, float]:
+    target, reference = (sum(sizes.values()) / 2 / sizes[side] for side in SIDES)
+    return target, reference
 
 
 def training_steps(examples: int, training: Training) -> int:

@@ -28,7 +28,7 @@ def predictor(folder: Path, runtime: Runtime, batch_tokens: int | None = None) -
     return _predictor(folder, folder.stat().st_mtime_ns, task_hardware(runtime), batch_tokens)
 
 
-_sampler = lru_cache(maxsize=1)(ContextSampler)
+_sampler = lru_cache(maxsize=1)(ContextSampler.load)
 
 
 def sampler(scoring: Scoring, runtime: Runtime) -> ContextSampler | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from isogloss.config import SIDES, Runtime, Settings
+from isogloss.config import SIDES, Classifier, Runtime, Settings
 from isogloss.models.hub import model_folder
 from isogloss.models.quality import auc, balanced_accuracy, chance_p_value
 from isogloss.pipeline.baselines import collect_sample, tfidf_quality
@@ -43,12 +43,11 @@ def prepare(settings: Settings, inputs: list[Path]) -> list[Path]:
 
 
 def build(job: Job, sentences: DataFrame, filtered: DataFrame) -> Output:
-    settings = job.settings.classifier
-    recipe = Recipe(settings.encoder or str(job.model_behind(filter.STAGE)), settings, continues=not settings.encoder)
-    folder = train_model(job, STAGE, _examples(sentences.where("split = 'train'"), filtered), recipe)
+    examples = _examples(sentences.where("split = 'train'"), filtered)
+    folder = train_model(job, STAGE, examples, recipe(job.settings.classifier, job.model_behind(filter.STAGE)))
     # All of the test authors' sentences: on the kept ones alone, the selection would flatter the model.
     test_sentences = sentences.where("split = 'test'")
-    predictions = map_chunks(job, test_sentences, TESTING, partial(_predict, folder, job.settings.runtime))
+    predictions = map_chunks(job, test_sentences, TESTING, partial(predict, folder, job.settings.runtime))
     test = collect_sample(job, predictions, "test", ["margin", "is_target", "author_id"])
     margins, is_target = test.margin.to_numpy(), test.is_target.to_numpy()
     metrics = {
@@ -61,6 +60,10 @@ def build(job: Job, sentences: DataFrame, filtered: DataFrame) -> Output:
     return Output({"test_predictions": predictions}, metrics, folder, summary.format_map(metrics))
 
 
+def recipe(settings: Classifier, filter_model: Path) -> Recipe:
+    return Recipe(settings.encoder or str(filter_model), settings, continues=not settings.encoder)
+
+
 def _examples(training: DataFrame, filtered: DataFrame) -> DataFrame:
     examples = kept_sentences(training, filtered)
     sizes = counts_by(examples, "side")
@@ -70,7 +73,7 @@ def _examples(training: DataFrame, filtered: DataFrame) -> DataFrame:
     return examples.withColumn("internationality", F.lit(None).cast("double"))
 
 
-def _predict(folder: Path, runtime: Runtime, rows: list[Row]) -> Iterator[Row]:
+def predict(folder: Path, runtime: Runtime, rows: list[Row]) -> Iterator[Row]:
     from isogloss.pipeline import worker_models
 
     predictor = worker_models.predictor(folder, runtime)

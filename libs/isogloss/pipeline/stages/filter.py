@@ -32,8 +32,8 @@ def prepare(settings: Settings, inputs: list[Path]) -> list[Path]:
 
 def build(job: Job, sentences: DataFrame, authors: DataFrame) -> Output:
     rows = sentences.join(authors.select("author_id", "internationality"), "author_id", "inner")
-    folder = train_model(job, STAGE, rows.where("split = 'train'"), _recipe(job.settings.filter))
-    logits = map_chunks(job, rows, FILTERING, partial(_predict, folder, job.settings.runtime))
+    folder = train_model(job, STAGE, rows.where("split = 'train'"), recipe(job.settings.filter))
+    logits = map_chunks(job, rows, FILTERING, partial(predict, folder, job.settings.runtime))
 
     says_target = F.col("target") >= F.col("reference")
     judged = logits.withColumns(
@@ -61,7 +61,7 @@ def build(job: Job, sentences: DataFrame, authors: DataFrame) -> Output:
     return Output({"filtered_sentences": filtered}, metrics, folder, summary)
 
 
-def _recipe(settings: Filter) -> Recipe:
+def recipe(settings: Filter) -> Recipe:
     return Recipe(
         settings.encoder,
         settings,
@@ -71,7 +71,7 @@ def _recipe(settings: Filter) -> Recipe:
     )
 
 
-def _predict(folder: Path, runtime: Runtime, rows: list[Row]) -> Iterator[Row]:
+def predict(folder: Path, runtime: Runtime, rows: list[Row]) -> Iterator[Row]:
     from isogloss.pipeline import worker_models
 
     predictor = worker_models.predictor(folder, runtime)

@@ -26,7 +26,7 @@ def prepare(settings: Settings, inputs: list[Path]) -> list[Path]:
 
 def build(job: Job, sentences: DataFrame, filtered: DataFrame) -> Output:
     kept = kept_sentences(sentences, filtered).select("sentence_id", "text")
-    phrases = map_chunks(job, kept, PARSING, partial(_phrase_rows, job.settings))
+    phrases = map_chunks(job, kept, PARSING, partial(phrase_rows, job.settings))
     count = phrases.count()
     return Output({"phrases": phrases}, {"phrases": count}, summary=f"{count:,} phrases.")
 
@@ -38,7 +38,7 @@ def _parser(name: str, hardware: Any) -> Any:
     return Parser.load(name, hardware)
 
 
-def _phrase_rows(settings: Settings, rows: list[Row]) -> Iterator[Row]:
+def phrase_rows(settings: Settings, rows: list[Row]) -> Iterator[Row]:
     from isogloss.phrases.parser import Words
     from isogloss.phrases.spans import ngram_phrases, tree_phrases
     from isogloss.phrases.tokens import tokenize

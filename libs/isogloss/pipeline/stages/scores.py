@@ -1,27 +1,39 @@
 """Stage 7: every frequent expression's score, by sampling and occlusion."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from isogloss.attribution.budget import Options, Share, Span, allot
+from isogloss.attribution.estimates import estimate
 from isogloss.config import Settings
 from isogloss.models.hub import sampler_folder
-from isogloss.pipeline.chunks import Row, Work, map_chunks
-from isogloss.pipeline.estimates import spread_budget, summarise
+from isogloss.pipeline.chunks import Row, Work, map_chunks, map_groups
 from isogloss.pipeline.stage import Job, Output, Stage, own_model_files
 from isogloss.pipeline.stages import classifier
 from isogloss.pipeline.usage import usage_by_side
 
-SCORING = Work(
-    "scoring",
-    "contexts",
-    key=("sentence_id", "start_char", "end_char"),
-    schema="expression string, author_id string, text string, draws bigint, score double",
-    weight="draws",
+PLACE = ("sentence_id", "start_char", "end_char")
+SHARE_SCHEMA = (
+    "expression string, author_id string, sentence_id string, text string, start_char int, end_char int, "
+    "draws int, weight double"
 )
+ESTIMATE_SCHEMA = "expression string, score double, score_low double, score_high double, example string"
+SCORING = Work("scoring", "contexts", key=PLACE, schema=f"{SHARE_SCHEMA}, score double", weight="draws")
+# A frequent expression is thinned to about this many occurrences a draw, so that it skews no task.
+CANDIDATES_PER_DRAW = 10
+
+
+def options(settings: Settings) -> Options:
+    return Options(settings.seed, **settings.scoring.model_dump())
+
+
+def spans_of(phrases: DataFrame, sentences: DataFrame) -> DataFrame:
+    return phrases.join(sentences.select("sentence_id", "author_id", "text"), "sentence_id", "inner")
 
 
 def prepare(settings: Settings, inputs: list[Path]) -> list[Path]:
@@ -34,14 +46,14 @@ def build(job: Job, phrases: DataFrame, sentences: DataFrame, _predictions: Data
     if not classifier.found_difference(job):
         nothing = job.tables.frame("expression_scores")
         return Output({"expression_scores": nothing}, summary="Nothing to score: the classifier is at chance.")
-    occurrences = phrases.join(sentences.select("sentence_id", "author_id"), "sentence_id", "inner")
-    expressions = _frequent_expressions(job, occurrences).persist()
-    chosen = _with_draws(job, occurrences, expressions)
-    chosen = chosen.join(sentences.select("sentence_id", "text"), "sentence_id", "inner").persist()
-    model = job.model_behind(classifier.STAGE)
-    scored = map_chunks(job, chosen, SCORING, partial(_score, model, job.settings))
+    spans = spans_of(phrases, sentences)
+    expressions = _frequent_expressions(options(job.settings), spans).persist()
+    shares = _shares(job, spans, expressions).persist()
+    scored = map_chunks(job, shares, SCORING, partial(_score_rows, job.model_behind(classifier.STAGE), job.settings))
 
-    table = expressions.join(summarise(scored), "expression", "inner")
+    frequent = scored.join(expressions, "expression", "left_semi")
+    estimates = map_groups(frequent, ("expression", *PLACE), ESTIMATE_SCHEMA, _estimate_rows)
+    table = expressions.join(estimates, "expression", "inner")
     table = table.join(usage_by_side(expressions, sentences), "expression", "left")
     metrics = {
         "expressions": expressions.count(),
@@ -51,46 +63,51 @@ def build(job: Job, phrases: DataFrame, sentences: DataFrame, _predictions: Data
     return Output({"expression_scores": table}, metrics, summary=summary)
 
 
-def _frequent_expressions(job: Job, occurrences: DataFrame) -> DataFrame:
-    scoring = job.settings.scoring
+def _frequent_expressions(scoring: Options, spans: DataFrame) -> DataFrame:
     name_share = F.avg(F.col("is_name").cast("double"))
-    counted = occurrences.groupBy("expression").agg(
+    counted = spans.groupBy("expression").agg(
         F.count("*").alias("occurrences"),
         F.count_distinct("author_id").alias("authors"),
         F.mode("label", deterministic=True).alias("label"),
         F.when(name_share > 0.5, "name").when(name_share <= 0.5, "wording").alias("kind"),
     )
-    widely_used = F.col("authors") >= min(scoring.min_authors, scoring.min_count)
-    return counted.where((F.col("occurrences") >= scoring.min_count) & widely_used)
+    return counted.where((F.col("occurrences") >= scoring.min_count) & (F.col("authors") >= scoring.authors_needed))
 
 
-def _with_draws(job: Job, occurrences: DataFrame, expressions: DataFrame) -> DataFrame:
-    scoring = job.settings.scoring
-    # With no sampler every draw of an occurrence would be the same sentence.
-    most = F.lit(scoring.contexts if scoring.sampler else 1).cast("bigint")
+def _shares(job: Job, spans: DataFrame, expressions: DataFrame) -> DataFrame:
+    scoring = options(job.settings)
     if scoring.mode == "textbook":
-        return occurrences.withColumn("draws", most)
-    reported = occurrences.join(expressions.select("expression", "occurrences"), "expression", "inner")
-    return spread_budget(job, reported, scoring.budget).withColumn("draws", F.least("draws", most))
+        return spans.select(*Span._fields, F.lit(scoring.most_draws).alias("draws"), F.lit(1.0).alias("weight"))
+    counted = spans.join(expressions.select("expression", "occurrences"), "expression", "inner")
+    lot = F.pmod(job.shuffled("candidates", *PLACE), F.col("occurrences"))
+    candidates = counted.where(lot < CANDIDATES_PER_DRAW * scoring.budget).select(*Span._fields)
+    return map_groups(candidates, ("expression",), SHARE_SCHEMA, partial(_allot_rows, scoring))
 
 
-def _score(model: Path, settings: Settings, rows: list[Row]) -> Iterator[Row]:
-    from isogloss.attribution.contexts import Context
-    from isogloss.attribution.soc import Occurrence, score_occurrences
+def _allot_rows(scoring: Options, rows: list[Row]) -> Iterator[Row]:
+    for span, draws, weight in allot([Span(**row) for row in rows], scoring):
+        yield span._asdict() | {"draws": draws, "weight": weight}
+
+
+def _share(row: Row) -> Share:
+    return Share(Span._make(row[name] for name in Span._fields), row["draws"], row["weight"])
+
+
+def score(model: Path, settings: Settings, shares: Sequence[Share]) -> np.ndarray:
+    from isogloss.attribution.soc import score_shares
     from isogloss.pipeline import worker_models
 
-    occurrences = [
-        Occurrence(
-            Context(row["text"], row["start_char"], row["end_char"]),
-            f"{settings.seed} {row['sentence_id']} {row['start_char']} {row['end_char']}",
-            row["draws"],
-        )
-        for row in rows
-    ]
     predictor = worker_models.predictor(model, settings.runtime, settings.runtime.batch_tokens)
-    scores = score_occurrences(predictor, worker_models.sampler(settings.scoring, settings.runtime), occurrences)
-    for row, score in zip(rows, scores.tolist(), strict=True):
-        yield row | {"score": score}
+    return score_shares(predictor, worker_models.sampler(settings.scoring, settings.runtime), options(settings), shares)
+
+
+def _score_rows(model: Path, settings: Settings, rows: list[Row]) -> Iterator[Row]:
+    for row, value in zip(rows, score(model, settings, list(map(_share, rows))).tolist(), strict=True):
+        yield row | {"score": value}
+
+
+def _estimate_rows(rows: list[Row]) -> Iterator[Row]:
+    yield estimate(list(map(_share, rows)), [row["score"] for row in rows])._asdict()
 
 
 STAGE = Stage(

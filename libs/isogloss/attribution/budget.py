@@ -1,0 +1,102 @@
+"""Which occurrences of an expression to score, and with how many contexts."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+# What a sentence costs beyond its own characters: the two special tokens.
+EXTRA_CHARACTERS = 9
+
+
+class Span(NamedTuple):
+    expression: str
+    author_id: str
+    sentence_id: str
+    text: str
+    start_char: int
+    end_char: int
+
+
+class Share(NamedTuple):
+    span: Span
+    draws: int
+    # How many occurrences this one stands for.
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Options:
+    """The `scoring` settings and the seed, for code that must run without pydantic."""
+
+    seed: int = 0
+    mode: str = "budget"
+    min_count: int = 10
+    min_authors: int = 3
+    budget: int = 38
+    contexts: int = 20
+    sampler: str | None = None
+    window: int = 10
+    resample_share: float = 0.2
+
+    @property
+    def most_draws(self) -> int:
+        # With no sampler every draw of an occurrence would be the same sentence.
+        return self.contexts if self.sampler else 1
+
+    @property
+    def authors_needed(self) -> int:
+        return min(self.min_authors, self.min_count)
+
+
+def reported(spans: Iterable[Span], options: Options) -> dict[str, list[Span]]:
+    """The occurrences of each expression that is frequent enough."""
+    found = defaultdict(list)
+    for span in spans:
+        found[span.expression].append(span)
+    return {
+        expression: own
+        for expression, own in found.items()
+        if len(own) >= options.min_count and len({span.author_id for span in own}) >= options.authors_needed
+    }
+
+
+def plan(spans: Sequence[Span], options: Options) -> list[Share]:
+    """Everything to score, in one process."""
+    if options.mode == "textbook":
+        return [Share(span, options.most_draws) for span in spans]
+    return [share for own in reported(spans, options).values() for share in allot(own, options)]
+
+
+def allot(spans: Sequence[Span], options: Options) -> list[Share]:
+    """Share one expression's budget of draws among its occurrences, leaving out those that get none.
+
+    An occurrence's claim is inverse to its sentence's length: a phrase's score varies more in a short sentence,
+    and costs less to measure there. The draws fall at even steps, from a random start, along the claims lined up
+    by author, so they reach as many authors as the claims allow.
+    """
+    rng = random.Random(f"{options.seed} {spans[0].expression}")
+    # The order must not follow from author_id, which differs with the workspace's secret.
+    shuffled = sorted(spans, key=lambda span: (span.sentence_id, span.start_char))
+    rng.shuffle(shuffled)
+    places = {span.author_id: place for place, span in enumerate(shuffled)}
+    lined_up = sorted(shuffled, key=lambda span: places[span.author_id])
+    claims = 1 / np.array([len(span.text) + EXTRA_CHARACTERS for span in lined_up])
+    expected = _capped(claims, options.budget, options.most_draws)
+    draws = np.diff(np.floor(np.cumsum(expected) + rng.random()), prepend=0).astype(int)
+    chances = np.minimum(expected, 1)
+    return [Share(*share) for share in zip(lined_up, draws.tolist(), (1 / chances).tolist(), strict=True) if share[1]]
+
+
+def _capped(claims: np.ndarray, budget: int, most: int) -> np.ndarray:
+    """The budget in proportion to the claims, where what one cannot take goes to the others."""
+    full = np.zeros(len(claims), bool)
+    while not full.all():
+        expected = np.where(full, most, claims * (budget - most * full.sum()) / claims[~full].sum())
+        if (expected <= most).all():
+            return expected
+        full |= expected > most
+    return np.full(len(claims), float(most))

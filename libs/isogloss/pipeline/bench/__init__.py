@@ -1,0 +1,1 @@
+"""The parts of `isogloss bench` that need Spark."""
