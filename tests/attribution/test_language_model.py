@@ -4,6 +4,7 @@ import torch
 from transformers import AutoConfig, AutoModelForMaskedLM, BertTokenizer
 
 from isogloss.attribution.language_model import TOP_WORDS, Gap, GapFiller
+from isogloss.models.hub import SAMPLER_TYPES
 from support import CPU_FP32
 
 WORDS = [f"w{number}" for number in range(80)]
@@ -11,7 +12,7 @@ TOKENS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "##s", ",", *WORDS]
 SIZES = {"vocab_size": len(TOKENS), "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
 
 
-@pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta"])
+@pytest.mark.parametrize("kind", SAMPLER_TYPES)
 def test_words_are_drawn_as_often_as_the_whole_model_expects_them(kind):
     torch.manual_seed(0)
     model = AutoModelForMaskedLM.from_config(AutoConfig.for_model(kind, **SIZES, initializer_range=0.3)).eval()

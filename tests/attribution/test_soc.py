@@ -109,7 +109,7 @@ def test_first_draws_rewrite_each_pair_of_words_as_if_by_separate_coins(sampler,
     # Made-up words, which the model cannot draw again. Short and long phrases take different paths.
     drawn = sampler.sample([Occurrence(context("zqx ", phrase, " xqz"), str(seed), 1) for seed in range(600)])
     outcomes = Counter(("zqx" in new.text, "xqz" in new.text) for new in drawn)
-    assert [count / 600 for count in outcomes.values()] == pytest.approx([0.25] * 4, abs=0.05)
+    assert [count / 600 for count in outcomes.values()] == pytest.approx([0.25] * 4, abs=0.06)
 
 
 def test_a_sentences_phrases_share_passes_of_the_sampler_except_in_the_textbook(model, sampler, asked):

@@ -179,6 +179,7 @@ def test_the_benchmarks_take_a_workspaces_text_models_and_settings(demo, isoglos
     scoring = figures(
         "scoring", demo, "--expressions", "12", "--reference-draws", "60", "--set", "scoring.min_count=60"
     )
+    assert scoring["timed_on"] == "everything"
     assert scoring["expressions"] == (scores_of(demo).occurrences >= 60).sum()
     assert scoring["contexts"] == 12 * scoring["expressions"]
     assert scoring["textbook_contexts"] == 20 * len(read_table(demo, "phrases"))

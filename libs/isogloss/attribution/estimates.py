@@ -48,7 +48,7 @@ def student_quantile(degrees: int) -> float:
     return float(np.sqrt(degrees) * np.tan(np.interp(0.95 * mass[-1], mass, angles[1:])))
 
 
-def score_in_chunks(shares: Iterable[Share], score: Scorer) -> list[tuple[Share, float]]:
+def _score_in_chunks(shares: Iterable[Share], score: Scorer) -> list[tuple[Share, float]]:
     """A sentence's phrases stay in one chunk, where they can share passes."""
     chunks: list[list[Share]] = []
     draws = CHUNK_DRAWS
@@ -69,6 +69,6 @@ def _sentence(share: Share) -> str:
 def estimate_all(shares: Iterable[Share], score: Scorer) -> list[Estimate]:
     """In one process. The pipeline spreads the same steps over Spark."""
     scored = defaultdict(list)
-    for share, value in score_in_chunks(shares, score):
+    for share, value in _score_in_chunks(shares, score):
         scored[share.span.expression].append((share, value))
     return [estimate(*zip(*pairs, strict=True)) for pairs in scored.values()]

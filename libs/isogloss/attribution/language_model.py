@@ -25,7 +25,7 @@ class Gap(NamedTuple):
 
 
 class _GivenStates(nn.Module):
-    """Takes an encoder's place, which leaves the head of any architecture to be called on chosen states."""
+    """Takes an encoder's place, which leaves the model's head to be called on chosen states."""
 
     def forward(self, *_: Any, inputs_embeds: torch.Tensor, **__: Any) -> Any:
         return BaseModelOutputWithPoolingAndCrossAttentions(last_hidden_state=inputs_embeds)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
+import torch
 from transformers import AutoModelForMaskedLM
 
 from isogloss.attribution.contexts import Context, Encoded, Occurrence, encode_around
@@ -44,7 +45,7 @@ class ContextSampler:
 
     @classmethod
     def load(cls, name: str, hardware: Hardware, window: int, resample_share: float) -> "ContextSampler":
-        model = AutoModelForMaskedLM.from_pretrained(sampler_folder(name))
+        model = AutoModelForMaskedLM.from_pretrained(sampler_folder(name), dtype=torch.float32)
         return cls(model, load_tokenizer(name), hardware, window, resample_share)
 
     def sample(self, occurrences: Sequence[Occurrence]) -> list[Context]:

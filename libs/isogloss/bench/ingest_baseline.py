@@ -14,9 +14,11 @@ from typing import Any
 import zstandard
 
 from isogloss.config import Settings
+from isogloss.corpus.dates import parse_time
 from isogloss.corpus.grouping import Grouping, layout_for
 from isogloss.corpus.layout import Meta
-from isogloss.corpus.posts import GONE, Deletion, Post, PostReader
+from isogloss.corpus.posts import GONE, Deletion, Post, PostReader, author_name, plain_text
+from isogloss.corpus.privacy import pseudonym
 
 SAME_NAMES = ("id", "author", "body", "title", "selftext", "subreddit", "parent_id", "link_id")
 KEYS = {name: name for name in SAME_NAMES} | {"created": "created_utc", "flair": "author_flair_text"}
@@ -32,17 +34,19 @@ class Baseline:
 
     def first_pass(self, path: Path) -> Iterator[tuple[Any, ...] | Deletion]:
         """Flairs in trusted subreddits, and deletions."""
-        for line, row in self._rows(path):
-            has_flair = row.get("author_flair_text") and self._trusts(row.get("subreddit"))
-            is_gone = row.get("body") in GONE or ("_meta" in row and row["_meta"].get("was_deleted_later"))
-            if (has_flair or is_gone) and (post := self._post(path, line, row)):
-                if has_flair and post.flair and post.has_author:
-                    group, reason = self._grouping.resolve_flair(post.flair, post.subreddit)
+        for _, row in self._rows(path):
+            flair, subreddit = row.get("author_flair_text"), row.get("subreddit")
+            if flair and self._trusts(subreddit):
+                name, text = author_name(row.get("author")), plain_text(_whole(flair).strip())
+                if name and text:
+                    group, reason = self._grouping.resolve_flair(text, subreddit)
                     if group:
-                        self._members.add(row["author"].lower())
-                    yield post.author_id, post.subreddit, post.flair, group, reason
-                if deletion := post.deletion():
-                    yield deletion
+                        self._members.add(name.lower())
+                    yield pseudonym(self._reader.secret, name), subreddit, text, group, reason
+            body = GONE[0] if "_meta" in row and row["_meta"].get("was_deleted_later") else row.get("body")
+            if body in GONE:
+                comment = "title" not in row
+                yield Deletion(row["id"] if comment else f"t3_{row['id']}", parse_time(row["created_utc"], None), body)
 
     def second_pass(self, path: Path) -> Iterator[tuple[int, Post]]:
         for line, row in self._rows(path):
@@ -69,8 +73,12 @@ class Baseline:
         fields = {name: row.get(key) for name, key in KEYS.items()}
         fields["meta"] = Meta(row.get("_meta", {}).get("was_deleted_later"))
         for name in ("body", "title", "selftext", "flair"):
-            # json.loads lets half an emoji through, which cannot be stored.
-            if isinstance(text := fields[name], str) and not text.isascii():
-                fields[name] = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            if isinstance(text := fields[name], str):
+                fields[name] = _whole(text)
         post = self._reader.post(path, (line, fields))
         return None if isinstance(post, str) else post
+
+
+def _whole(text: str) -> str:
+    """json.loads lets half an emoji through, which cannot be stored."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

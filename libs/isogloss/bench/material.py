@@ -47,12 +47,12 @@ def generated(folder: Path, sentences: int = GENERATED_SENTENCES) -> Material:
     torch.manual_seed(0)
     try:
         encoder, sampler = model_folder(ENCODER), sampler_folder(SAMPLER)
-        models = "MiniLM under a random head, and DistilBERT"
+        models = {"classifier": "MiniLM under a random head", "sampler": "DistilBERT"}
     except UserError:
         encoder = sampler = _random_bert(folder / "bert", texts)
-        models = "a randomly initialised BERT-base, as there is no hub"
+        models = dict.fromkeys(["classifier", "sampler"], "a randomly initialised BERT-base, as there is no hub")
     SentenceClassifier(encoder, 2, False, MAX_TOKENS).save(folder / "classifier")
-    return Material({"text": "generated", "models": models}, spans, folder / "classifier", Options(sampler=sampler))
+    return Material({"text": "generated", **models}, spans, folder / "classifier", Options(sampler=sampler))
 
 
 def _random_bert(folder: Path, texts: list[str]) -> str:

@@ -1,16 +1,19 @@
 """`bench scoring`: the budget mode against the textbook mode, with the same models, precision and kernels."""
 
+import gc
 import random
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from isogloss.attribution.budget import EXTRA_CHARACTERS, Options, Share, Span, plan, reported
-from isogloss.attribution.estimates import Estimate, Scorer, estimate_all, score_in_chunks
+from isogloss.attribution.budget import EXTRA_CHARACTERS, Options, Share, Span, allot, plan, reported
+from isogloss.attribution.estimates import CHUNK_DRAWS, Estimate, Scorer, estimate_all
 from isogloss.attribution.sampler import ContextSampler
 from isogloss.attribution.soc import score_shares
 from isogloss.bench.material import Material
@@ -22,8 +25,9 @@ from isogloss.models.inference import Predictor
 from isogloss.models.quality import ranks
 
 EXPRESSIONS = 200
-# The textbook takes days, so it is timed on this many random phrases for each expression that is compared.
-TIMED_PHRASES_PER_EXPRESSION = 3
+# The textbook takes days, so it is timed on one sentence for every so many expressions that are compared.
+EXPRESSIONS_PER_TIMED_SENTENCE = 6
+TIMED_CONTEXTS = 40_000
 REFERENCE_DRAWS = 1000
 WARM_UP_PHRASES = 10
 # Takes a title, a total and a unit, and yields a function to call with the amount done.
@@ -45,34 +49,45 @@ def run(
     predictor = Predictor(SentenceClassifier.load(material.classifier), hardware, material.batch_tokens)
     sampler = ContextSampler.load(ours.sampler, hardware, ours.window, ours.resample_share) if ours.sampler else None
 
-    def score_all(title: str, options: Options, shares: list[Share], finish: Callable[..., Any]) -> Any:
+    def score_all(title: str, options: Options, shares: list[Share]) -> list[Estimate]:
         with progress(title, _draws(shares), "contexts") as show:
-            return finish(shares, _showing(show, partial(score_shares, predictor, sampler, options)))
+            return estimate_all(shares, _showing(show, partial(score_shares, predictor, sampler, options)))
 
-    def time_textbook(shares: list[Share]) -> float:
-        return timed(partial(score_all, "timing the textbook", textbook, shares, score_in_chunks))[1]
+    def seconds_for(options: Options, sentences: list[list[Share]]) -> float:
+        score = partial(score_shares, predictor, sampler, options)
+        return timed(partial(estimate_all, list(chain(*sentences)), score))[1]
 
-    timed_shares = plan(rng.sample(spans, min(len(spans), TIMED_PHRASES_PER_EXPRESSION * expressions)), textbook)
-    score_shares(predictor, sampler, textbook, timed_shares[:WARM_UP_PHRASES])
-    # Half before and half after, so that a machine whose speed drifts favours neither side.
-    sample_seconds = time_textbook(timed_shares[0::2])
-    shares, planning_seconds = timed(partial(plan, spans, ours))
-    estimates, seconds = timed(partial(score_all, "scoring", ours, shares, estimate_all))
-    sample_seconds += time_textbook(timed_shares[1::2])
-    seconds += planning_seconds
-    textbook_seconds = sample_seconds * _size(spans) / _size([share.span for share in timed_shares])
+    shares, seconds = timed(partial(plan, spans, ours))
+    every_phrase = plan(spans, textbook)
+    our_sample = _random_sentences(shares, rng)
+    sample = _sentences_of_all_lengths(every_phrase, max(2, expressions // EXPRESSIONS_PER_TIMED_SENTENCE), rng)
+    our_part, their_part = list(chain(*our_sample)), list(chain(*sample))
+    score_shares(predictor, sampler, textbook, their_part[:WARM_UP_PHRASES])
+    # A collection of the whole corpus's rows, which no worker holds, would fall on one side.
+    gc.freeze()
+    turns, textbook_seconds = max(1, _draws(their_part) // CHUNK_DRAWS), 0.0
+    with progress("timing", turns, "turns") as show:
+        # The sides take turns, so that a machine whose speed drifts favours neither.
+        for turn in range(turns):
+            textbook_seconds += seconds_for(textbook, sample[turn::turns]) * _size(every_phrase) / _size(their_part)
+            seconds += seconds_for(ours, our_sample[turn::turns]) * _size(shares) / _size(our_part)
+            show(turn + 1)
+    gc.unfreeze()
 
     compared = rng.sample(sorted(frequent), min(expressions, len(frequent)))
     reference = [share for name in compared for share in _reference(frequent[name], textbook, reference_draws, rng)]
+    # An expression's draws do not depend on which others are scored.
+    estimates = score_all("budget scores", ours, [s for name in compared for s in allot(frequent[name], ours)])
     return {
         **material.description,
         **describe_hardware(hardware),
         "phrases": len(spans),
-        "expressions": len(estimates),
+        "expressions": len(frequent),
         "contexts": _draws(shares),
+        "timed_on": _sample_in_words(our_part, shares),
         "seconds": seconds,
-        "textbook_contexts": len(spans) * textbook.most_draws,
-        "textbook_timed_on": f"a random {len(timed_shares):,} phrases, scaled up by their sentences' length",
+        "textbook_contexts": _draws(every_phrase),
+        "textbook_timed_on": _sample_in_words(their_part, every_phrase),
         "textbook_seconds": textbook_seconds,
         "speedup": textbook_seconds / seconds,
         "compared_expressions": len(compared),
@@ -80,8 +95,35 @@ def run(
             len(frequent[name]) * textbook.most_draws > reference_draws for name in compared
         ),
         "reference_draws": reference_draws,
-        **_agreement(estimates, score_all("textbook scores", textbook, reference, estimate_all)),
+        **_agreement(estimates, score_all("textbook scores", textbook, reference)),
     }
+
+
+def _by_sentence(shares: list[Share]) -> list[list[Share]]:
+    sentences = defaultdict(list)
+    for share in shares:
+        sentences[share.span.sentence_id].append(share)
+    return [sentences[name] for name in sorted(sentences)]
+
+
+def _random_sentences(shares: list[Share], rng: random.Random) -> list[list[Share]]:
+    """With about TIMED_CONTEXTS draws at most."""
+    sentences = _by_sentence(shares)
+    return rng.sample(sentences, min(len(sentences), 1 + len(sentences) * TIMED_CONTEXTS // _draws(shares)))
+
+
+def _sample_in_words(part: list[Share], whole: list[Share]) -> str:
+    if len(part) == len(whole):
+        return "everything"
+    sentences = len({share.span.sentence_id for share in part})
+    return f"the {_draws(part):,} contexts of {sentences:,} random sentences, scaled up by their length"
+
+
+def _sentences_of_all_lengths(shares: list[Share], count: int, rng: random.Random) -> list[list[Share]]:
+    """Whole sentences, since the textbook too drops inputs that a sentence's phrases happen to have in common."""
+    sentences = sorted(_by_sentence(shares), key=lambda own: len(own[0].span.text))
+    step = max(1, len(sentences) // count)
+    return sentences[rng.randrange(step) :: step]
 
 
 def _showing(show: Callable[[int], None], score: Scorer) -> Scorer:
@@ -101,8 +143,8 @@ def _draws(shares: Sequence[Share]) -> int:
     return sum(share.draws for share in shares)
 
 
-def _size(spans: list[Span]) -> int:
-    return sum(len(span.text) + EXTRA_CHARACTERS for span in spans)
+def _size(shares: list[Share]) -> int:
+    return sum(share.draws * (len(share.span.text) + EXTRA_CHARACTERS) for share in shares)
 
 
 def _reference(spans: list[Span], textbook: Options, most: int, rng: random.Random) -> list[Share]:

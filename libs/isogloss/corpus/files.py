@@ -4,7 +4,6 @@ import bz2
 import gzip
 import io
 import lzma
-import sys
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -15,11 +14,6 @@ from zstandard import ZstdDecompressor, ZstdError
 
 from isogloss.corpus.zst import new_decompressor, open_zst
 from isogloss.errors import UserError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd as zstd
-else:
-    from backports import zstd as zstd
 
 MAX_LINE_BYTES = 8 * 2**20
 # Small enough to stay in the processor's cache from decompression to parsing.

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import zstandard
 
-from isogloss.corpus.files import zstd
 from isogloss.demo import phrasebook
 from isogloss.demo.wording import fill, sentence
 
@@ -86,6 +86,6 @@ def generate(seed: int, threads: int = THREADS) -> Iterator[dict[str, Any]]:
 
 def write_dump(path: Path, seed: int, threads: int = THREADS) -> None:
     """An unchanged file is left alone, so that a second demo has nothing to redo."""
-    content = zstd.compress("".join(f"{json.dumps(post)}\n" for post in generate(seed, threads)).encode())
+    content = zstandard.compress("".join(f"{json.dumps(post)}\n" for post in generate(seed, threads)).encode())
     if not path.exists() or path.read_bytes() != content:
         path.write_bytes(content)

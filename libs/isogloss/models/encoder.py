@@ -45,7 +45,7 @@ class FrozenEncoder:
     ) -> tuple[list[int], torch.Tensor]:
         """Call `work` on batches of indices. Gives the indices in the order worked on, and the joined results.
 
-        The results stay on the device until the end, so that a GPU need not wait for the next batch.
+        The results stay on the device until the end, so that a GPU works while the next batch is made up.
         """
         while True:
             batches = list(length_batches(sequences, self._batch_tokens))

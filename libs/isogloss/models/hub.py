@@ -10,6 +10,8 @@ from isogloss.errors import UserError
 
 WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin", "model.safetensors.index.json")
 TOKENIZER_FILES = ("tokenizer.json", "vocab.txt", "spiece.model", "sentencepiece.bpe.model")
+# Those whose head needs nothing from the encoder but its states.
+SAMPLER_TYPES = ("bert", "distilbert", "roberta", "xlm-roberta")
 
 
 def _cached(name: str, candidates: tuple[str, ...]) -> str | None:
@@ -43,4 +45,6 @@ def sampler_folder(name: str) -> str:
     config = json.loads(Path(folder, "config.json").read_text(encoding="utf-8"))
     if not any(kind.endswith(("MaskedLM", "PreTraining")) for kind in config.get("architectures", [])):
         raise UserError(f"'{name}' is not a masked language model. Set scoring.sampler to one, such as BERT.")
+    if config.get("model_type") not in SAMPLER_TYPES:
+        raise UserError(f"'{name}' cannot sample. Set scoring.sampler to a model of type {', '.join(SAMPLER_TYPES)}.")
     return folder

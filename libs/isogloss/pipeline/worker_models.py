@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from pyspark import TaskContext
 
@@ -25,7 +26,20 @@ def _predictor(folder: Path, written: int, hardware: Hardware, batch_tokens: int
 
 
 def predictor(folder: Path, runtime: Runtime, batch_tokens: int | None = None) -> Predictor:
+    # A worker outlives its stage, and the parser is large.
+    _parser.cache_clear()
     return _predictor(folder, folder.stat().st_mtime_ns, task_hardware(runtime), batch_tokens)
+
+
+@lru_cache(maxsize=1)
+def _parser(name: str, hardware: Hardware) -> Any:
+    from isogloss.phrases.parser import Parser
+
+    return Parser.load(name, hardware)
+
+
+def parser(name: str, runtime: Runtime) -> Any:
+    return _parser(name, task_hardware(runtime))
 
 
 _sampler = lru_cache(maxsize=1)(ContextSampler.load)

@@ -58,4 +58,6 @@ def _material(location: str | None, overrides: Sequence[str], sentences: int | N
     if options.sampler == load_settings().scoring.sampler:
         # Where there is no hub, this is the stand-in.
         options = replace(options, sampler=material.options.sampler)
+    else:
+        material.description["sampler"] = options.sampler
     return replace(material, options=options, precision=runtime.precision, batch_tokens=runtime.batch_tokens)

@@ -44,7 +44,7 @@ def run(location: str | None, overrides: Sequence[str], posts: int | None = None
         log.info("The model stages in a plain process: running")
         alone = _apart(plain.run, folder / "large", folder / "plain", settings, whole["cores"])
     figures = {"text": "the workspace's" if location else "generated", "cores": whole["cores"]}
-    figures |= {"small_posts": tenth["posts"], "posts": whole["posts"]}
+    figures |= {"small_posts": tenth["posts"], "posts": whole["posts"], "small_run_scored": tenth["scored"]}
     for stage in source.MODEL_STAGES:
         figures[f"{stage}_spark_seconds"], figures[f"{stage}_plain_seconds"] = whole[stage], alone[stage]
         figures[f"{stage}_ratio"] = whole[stage] / alone[stage]

@@ -58,7 +58,11 @@ def material(job: Job, most: int) -> "Material":
     sampled = f"a random {most:,} of " if parsed.count() > most else ""
     settings = job.settings
     return Material(
-        {"text": f"{sampled}the workspace's kept sentences", "models": "the workspace's"},
+        {
+            "text": f"{sampled}the workspace's kept sentences",
+            "classifier": "the workspace's",
+            "sampler": settings.scoring.sampler,
+        },
         spans,
         job.model_behind(classifier.STAGE),
         scores.options(settings),

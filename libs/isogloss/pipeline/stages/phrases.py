@@ -1,9 +1,8 @@
 """Stage 6: the candidate phrases of every kept sentence."""
 
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from pyspark.sql import DataFrame
 
@@ -31,23 +30,16 @@ def build(job: Job, sentences: DataFrame, filtered: DataFrame) -> Output:
     return Output({"phrases": phrases}, {"phrases": count}, summary=f"{count:,} phrases.")
 
 
-@lru_cache(maxsize=1)
-def _parser(name: str, hardware: Any) -> Any:
-    from isogloss.phrases.parser import Parser
-
-    return Parser.load(name, hardware)
-
-
 def phrase_rows(settings: Settings, rows: list[Row]) -> Iterator[Row]:
     from isogloss.phrases.parser import Words
     from isogloss.phrases.spans import ngram_phrases, tree_phrases
     from isogloss.phrases.tokens import tokenize
-    from isogloss.pipeline.worker_models import task_hardware
+    from isogloss.pipeline import worker_models
 
     texts = [row["text"] for row in rows]
     if settings.phrases.method == "parser":
         tokens = list(map(tokenize, texts))
-        parser = _parser(settings.phrases.parser, task_hardware(settings.runtime))
+        parser = worker_models.parser(settings.phrases.parser, settings.runtime)
         found = map(tree_phrases, texts, tokens, parser.parse(list(map(Words.from_tokens, tokens))))
     else:
         found = map(partial(ngram_phrases, max_words=settings.phrases.max_ngram), texts)
