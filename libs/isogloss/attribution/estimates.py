@@ -26,7 +26,7 @@ def estimate(shares: Sequence[Share], scores: Sequence[float]) -> Estimate:
     """The weighted mean, with a 95% interval from leaving out one author at a time."""
     values, weights = np.array(scores), np.array([share.weight for share in shares])
     mean = float(np.average(values, weights=weights))
-    example = shares[values.argmax() if mean >= 0 else values.argmin()].span
+    example = shares[int(values.argmax() if mean >= 0 else values.argmin())].span
     numbers: dict[str, int] = {}
     authors = [numbers.setdefault(share.span.author_id, len(numbers)) for share in shares]
     if len(numbers) < 2:

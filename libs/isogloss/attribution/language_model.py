@@ -39,7 +39,7 @@ class GapFiller:
         # Projecting onto the vocabulary is a third of the model's work, and only whole words at gaps need it.
         whole = model.get_output_embeddings()
         weight, bias = (values[list(word_ids)].to(hardware.dtype) for values in (whole.weight, whole.bias))
-        projection: nn.Module = nn.Linear(*weight.shape[::-1], device="meta")
+        projection: nn.Module = nn.Linear(weight.shape[1], len(word_ids), device="meta")
         projection.load_state_dict({"weight": weight, "bias": bias}, assign=True)
         if isinstance(self._encoder.states, PackedEncoder):
             projection = PackedLinear(weight, bias)
