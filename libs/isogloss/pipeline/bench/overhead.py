@@ -23,7 +23,8 @@ from isogloss.pipeline.stages.classifier import found_difference
 from isogloss.progress import log
 
 GROWTH = 10
-DEFAULT_POSTS = 30_000
+# With fewer, what it costs to start a stage outweighs the work of the shortest one.
+DEFAULT_POSTS = 70_000
 # A generated thread has about this many posts.
 THREAD_POSTS = 11
 POLL_SECONDS = 0.2
