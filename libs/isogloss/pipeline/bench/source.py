@@ -53,8 +53,11 @@ def material(job: Job, most: int) -> "Material":
     phrases, sentences = job.tables.read("phrases"), job.tables.read("sentences")
     parsed = sentences.join(phrases, "sentence_id", "left_semi")
     chosen = parsed.orderBy(job.shuffled("benchmark", "sentence_id")).limit(most)
-    rows = scores.spans_of(phrases, chosen).select(*Span._fields).orderBy(*scores.PLACE).toArrow()
-    spans = list(map(Span, *(column.to_pylist() for column in rows.columns)))
+    # Joined here, since a copy of the text beside each phrase would not fit in Spark's driver.
+    texts = {row.sentence_id: (row.author_id, row.sentence_id, row.text) for row in chosen.collect()}
+    places = phrases.join(chosen, "sentence_id", "left_semi").select(*scores.PLACE, "expression").toArrow()
+    rows = sorted(zip(*(column.to_pylist() for column in places.columns), strict=True))
+    spans = [Span(expression, *texts[sentence], start, end) for sentence, start, end, expression in rows]
     sampled = f"a random {most:,} of " if parsed.count() > most else ""
     settings = job.settings
     return Material(

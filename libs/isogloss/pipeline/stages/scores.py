@@ -32,10 +32,6 @@ def options(settings: Settings) -> Options:
     return Options(settings.seed, **settings.scoring.model_dump())
 
 
-def spans_of(phrases: DataFrame, sentences: DataFrame) -> DataFrame:
-    return phrases.join(sentences.select("sentence_id", "author_id", "text"), "sentence_id", "inner")
-
-
 def prepare(settings: Settings, inputs: list[Path]) -> list[Path]:
     if settings.scoring.sampler:
         sampler_folder(settings.scoring.sampler)
@@ -46,7 +42,7 @@ def build(job: Job, phrases: DataFrame, sentences: DataFrame, _predictions: Data
     if not classifier.found_difference(job):
         nothing = job.tables.frame("expression_scores")
         return Output({"expression_scores": nothing}, summary="Nothing to score: the classifier is at chance.")
-    spans = spans_of(phrases, sentences)
+    spans = phrases.join(sentences.select("sentence_id", "author_id", "text"), "sentence_id", "inner")
     expressions = _frequent_expressions(options(job.settings), spans).persist()
     shares = _shares(job, spans, expressions).persist()
     scored = map_chunks(job, shares, SCORING, partial(_score_rows, job.model_behind(classifier.STAGE), job.settings))
