@@ -72,5 +72,6 @@ runtime:
   partitions: null
   batch_tokens: null
   training_processes: 1
+  checkpoint_seconds: 300
 
 spark: {}

@@ -4,10 +4,13 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import boto3
 import praw
 import pytest
 import torch
 from hypothesis import settings as hypothesis_settings
+from moto.server import ThreadedMotoServer
+from s3fs import S3FileSystem
 from transformers import AutoTokenizer, BertConfig, BertModel
 
 from fake_reddit import CLIENT_ID, CLIENT_SECRET, FakeReddit
@@ -77,6 +80,25 @@ def reddit(tmp_path, monkeypatch):
     monkeypatch.setattr("isogloss.corpus.reddit.FIRST_WAIT_SECONDS", 0.001)
     yield server
     server.close()
+
+
+@pytest.fixture
+def bucket(monkeypatch, tmp_path):
+    """An S3 server on loopback, and an environment that sends every client there and nowhere else."""
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    keys = {"ACCESS_KEY_ID": "test", "SECRET_ACCESS_KEY": "s3-test-secret", "DEFAULT_REGION": "us-east-1"}
+    address = {"ENDPOINT_URL": f"http://127.0.0.1:{server.get_host_and_port()[1]}", "EC2_METADATA_DISABLED": "true"}
+    files = dict.fromkeys(["CONFIG_FILE", "SHARED_CREDENTIALS_FILE"], str(tmp_path / "none"))
+    for name, value in (keys | address | files).items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    S3FileSystem.clear_instance_cache()
+    made = boto3.Session().resource("s3").create_bucket(Bucket="dumps")
+    yield made
+    made.objects.delete()
+    server.stop()
 
 
 @pytest.fixture(scope="session")

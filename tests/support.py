@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -18,6 +19,7 @@ DISTILBERT = "distilbert/distilbert-base-uncased"
 CPU_FP32 = Hardware(torch.device("cpu"), torch.float32)
 BY_COUNTRY_COLUMN = ["groups.by=column", "groups.column=country"]
 AWKWARD = ["My mom 😀👨‍👩‍👧 says hi \u200b\ufeff now", "my mom " * 1000, "[PAD] [MASK] my mom </s>"]
+ISOGLOSS = Path(sys.executable).with_name("isogloss")
 JOBS = Path(__file__).parents[1] / "jobs"
 
 
@@ -45,6 +47,10 @@ def tiny_settings(encoder):
 def read_table(workspace, name) -> pd.DataFrame:
     """Through delta-rs, which shares no code with the Spark that wrote it."""
     return DeltaTable(f"{workspace}/tables/{name}").to_pandas()
+
+
+def scores_of(workspace):
+    return read_table(workspace, "expression_scores").set_index("expression").sort_index()
 
 
 def read_metrics(workspace, stage):

@@ -67,7 +67,7 @@ Verbose = Annotated[
 ]
 Config = Annotated[str, typer.Option(metavar="NAME_OR_FILE", help="A profile (laptop, paper) or a YAML file.")]
 Overrides = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")]
-Out = Annotated[str, typer.Option(metavar="DIR", help="The workspace, for tables and models.")]
+Out = Annotated[str, typer.Option(metavar="DIR", help="The workspace, for tables and models: a path or a URI.")]
 Top = Annotated[int, typer.Option(min=1, help="Expressions to print for each side.")]
 
 
@@ -107,10 +107,10 @@ def demo(out: Out = "isogloss-demo", overrides: Overrides = None, top: Top = 20,
     settings = load_settings("demo", overrides or [])
     from isogloss.demo.generator import cached_dump
     from isogloss.pipeline.java import find_java
-    from isogloss.pipeline.workspace import Workspace
+    from isogloss.pipeline.session import find_workspace
 
     find_java()
-    workspace = Workspace.at(out)
+    workspace = find_workspace(out, settings)
     mark = workspace.root / DEMO_MARK
     with workspace.writing():
         if workspace.table_names() and not mark.exists():

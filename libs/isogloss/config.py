@@ -162,6 +162,7 @@ class Runtime(Section):
     partitions: Positive | None
     batch_tokens: Positive | None
     training_processes: Positive
+    checkpoint_seconds: Count
 
 
 class Settings(Section):

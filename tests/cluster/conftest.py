@@ -12,6 +12,7 @@ import pyspark
 import pytest
 
 from isogloss.config import CONF, read_yaml
+from support import set_options, tiny_corpus, tiny_settings
 
 SPARK_HOME = Path(pyspark.__file__).parent
 QUICK_JVM = "-XX:TieredStopAtLevel=1"
@@ -84,11 +85,14 @@ class Cluster:
 
     def _start(self, name, role, *arguments, options):
         offline = {"HF_HOME": str(self.folder / "no-models"), "HF_HUB_OFFLINE": "1"}
-        environment = self.environment | offline | {"SPARK_DAEMON_JAVA_OPTS": f"{QUICK_JVM} {options}"}
+        own = {name: value for name, value in self.environment.items() if not name.startswith("AWS_")}
+        own |= {"AWS_EC2_METADATA_DISABLED": "true"}
+        environment = own | offline | {"SPARK_DAEMON_JAVA_OPTS": f"{QUICK_JVM} {options}"}
         command = [SPARK_HOME / "bin/spark-class", f"org.apache.spark.deploy.{role}", "--host", "127.0.0.1"]
         command += ["--webui-port", 0, *arguments]
         with (self.folder / f"{name}.log").open("w") as log:
-            self.processes.append(subprocess.Popen(list(map(str, command)), env=environment, stdout=log, stderr=log))
+            process = subprocess.Popen(list(map(str, command)), env=environment, stdout=log, stderr=log)
+        self.processes.append(process)
 
     def _wait_for(self, name, line):
         log, deadline = self.folder / f"{name}.log", time.monotonic() + 90
@@ -108,3 +112,10 @@ def start_cluster(tmp_path_factory):
     yield start
     for cluster in clusters:
         cluster.stop()
+
+
+@pytest.fixture
+def study(tmp_path, tiny_encoder):
+    """An input file, then the options that make a run of it short."""
+    settings = [*tiny_settings(tiny_encoder), "filter.neutral_share=0.5", "filter.binary_share=0.9", "scoring.budget=4"]
+    return [tiny_corpus(tmp_path / "in.ndjson", marked=True), *set_options([*settings, "phrases.method=ngrams"])]

@@ -49,7 +49,6 @@ def tasks(batches):
 
 
 seen["tasks"] = spark.range(8, numPartitions=8).mapInArrow(tasks, schema).collect()
-distributor.START_UP_SECONDS = 0
 try:
     distributor.Distributor(spark, 3)
 except UserError as error:

@@ -1,9 +1,6 @@
 import gzip
-import os
 
-import boto3
 import pytest
-from moto.server import ThreadedMotoServer
 
 from isogloss.corpus.inputs import find_inputs
 from isogloss.corpus.layout import Layout
@@ -44,27 +41,13 @@ def test_folders_and_patterns_give_each_input_once(folder, names, expected):
         ("{}/RC_2016-07.zst", "does not exist"),
         ("{}/table", "is a Delta table"),
         ("gopher://127.0.0.1/a.csv", "in no known store"),
-        ("s3://key:hunter2@bucket/a.csv", "^An input's URI holds a password"),
+        ("s3://key:hunter2@bucket/a.csv", "^A URI holds a password"),
     ],
 )
 def test_what_cannot_be_an_input_names_the_cause(folder, name, message):
     (folder / "table/_delta_log").mkdir(parents=True)
     with pytest.raises(UserError, match=message):
         find_inputs([name.format(folder)])
-
-
-@pytest.fixture
-def bucket(monkeypatch):
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    for name in [name for name in os.environ if name.startswith("AWS_")]:
-        monkeypatch.delenv(name)
-    keys = {"ACCESS_KEY_ID": "test", "SECRET_ACCESS_KEY": "test", "DEFAULT_REGION": "us-east-1"}
-    address = {"ENDPOINT_URL": f"http://127.0.0.1:{server.get_host_and_port()[1]}", "EC2_METADATA_DISABLED": "true"}
-    for name, value in (keys | address).items():
-        monkeypatch.setenv(f"AWS_{name}", value)
-    yield boto3.resource("s3").create_bucket(Bucket="dumps")
-    server.stop()
 
 
 def test_an_object_store_is_listed_and_read(bucket):

@@ -7,6 +7,7 @@ from pydantic import Field, ValidationError
 from isogloss.config import CONF, Section, is_country, read_yaml
 from isogloss.corpus.flair_tokens import words_of
 from isogloss.errors import UserError
+from isogloss.models.hub import shipped_folder
 
 SHIPPED_RULES = CONF / "flair.yaml"
 WORLD = "world"
@@ -31,7 +32,8 @@ def load_rules(extra_file: str | None) -> FlairRules:
     base = _read(SHIPPED_RULES)
     if not extra_file:
         return base
-    extra = _read(Path(extra_file))
+    shipped = shipped_folder(extra_file)
+    extra = _read(shipped / Path(extra_file).name if shipped else Path(extra_file))
     claimed = {words_of(name) for names in extra.names.values() for name in names}
 
     def unclaimed(names: list[str]) -> list[str]:

@@ -26,11 +26,11 @@ def locate(name: str) -> InputPath:
     if not is_uri:
         return Path(name).expanduser().resolve()
     if _CREDENTIALS.search(name):
-        raise UserError("An input's URI holds a password or a signature. Give credentials in the environment.")
+        raise UserError("A URI holds a password or a signature. Give credentials in the environment.")
     if scheme == "file":
         return Path(UPath(name).path).resolve()
     if scheme not in OBJECT_STORES:
-        raise UserError(f"{name} is in no known store ({', '.join(OBJECT_STORES)}). Download it first.")
+        raise UserError(f"{name} is in no known store ({', '.join(OBJECT_STORES)}). Use one, or a path.")
     with reaching(name):
         return UPath(name)
 

@@ -4,12 +4,10 @@ Under flair grouping a file is read twice. The survey parses every row, and note
 members are known, the second pass parses only the rows that bear a member's tag.
 """
 
-import uuid
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +23,7 @@ from isogloss.corpus.tags import NO_POST, TAG_BYTES, Members, sealed, tag_of, ta
 from isogloss.corpus.text import group_of
 from isogloss.corpus.zst import new_decompressor
 from isogloss.errors import UserError
+from isogloss.storage import written
 
 # The most entries of any cache or tally, so that memory does not grow with the file.
 MAX_REMEMBERED = 20_000
@@ -69,19 +68,16 @@ class Selector:
         self._trusts = remembered(lambda subreddit: self._grouping.trusts(place_and_label(subreddit, None)[0]))
         self._verdict = remembered(self._verdict_on)
 
-    def survey(self, path: InputPath, tags_file: Path, on_bytes: OnBytes = None) -> Iterator[Surveyed]:
+    def survey(self, path: InputPath, tags_file: InputPath, on_bytes: OnBytes = None) -> Iterator[Surveyed]:
         """The first pass under flair grouping. It writes the tags that `posts_of` needs."""
-        # Spark may run a task twice at once.
-        unfinished = tags_file.with_suffix(f".{uuid.uuid4().hex}")
-        with unfinished.open("wb") as file:
+        with written(tags_file) as unfinished, unfinished.open("wb") as file:
             for block in self._blocks(path, on_bytes):
                 tags, findings = self._survey_block(path, block)
                 file.write(array("I", tags))
                 yield from filter(None, findings)
-        unfinished.replace(tags_file)
 
     def posts_of(
-        self, members: Members, path: InputPath, tags_file: Path, on_bytes: OnBytes = None
+        self, members: Members, path: InputPath, tags_file: InputPath, on_bytes: OnBytes = None
     ) -> Iterator[Kept | Dropped]:
         """The second pass under flair grouping."""
         changed = UserError(f"{path} changed while it was being read. Run again once it is complete.")

@@ -6,10 +6,11 @@ could be traced to its name, so beside an author's id it is only ever stored sea
 
 import hashlib
 from collections.abc import Iterable
-from pathlib import Path
 from zlib import crc32
 
 import numpy as np
+
+from isogloss.storage import Location
 
 # The tag of a blank or unreadable line. Those of posts are odd.
 NO_POST = 0
@@ -46,7 +47,7 @@ class Members:
     def candidates(self, tags: np.ndarray) -> list[int]:
         return (self._tags[self._tags.searchsorted(tags)] == tags).nonzero()[0].tolist()
 
-    def may_be_in(self, tags_file: Path) -> bool:
+    def may_be_in(self, tags_file: Location) -> bool:
         with tags_file.open("rb") as file:
             while tags := file.read(TAGS_READ_TOGETHER * TAG_BYTES):
                 if self.candidates(np.frombuffer(tags, np.uint32)):

@@ -1,7 +1,6 @@
 """Generates a Pushshift-style dump of threads, with flairs, planted expressions and decoys."""
 
 import json
-import os
 import random
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +12,7 @@ import zstandard
 
 from isogloss.demo import phrasebook
 from isogloss.demo.wording import fill, sentence
+from isogloss.storage import written
 
 THREADS = 400
 AUTHORS = {"target": 200, "reference": 200, "neither": 40}
@@ -87,10 +87,8 @@ def generate(seed: int, threads: int = THREADS) -> Iterator[dict[str, Any]]:
 
 def write_dump(path: Path, seed: int, threads: int = THREADS) -> None:
     content = zstandard.compress("".join(f"{json.dumps(post)}\n" for post in generate(seed, threads)).encode())
-    # Another demo may be reading it.
-    unfinished = path.with_suffix(f".{os.getpid()}")
-    unfinished.write_bytes(content)
-    unfinished.replace(path)
+    with written(path) as file:
+        file.write_bytes(content)
 
 
 def cached_dump(seed: int) -> Path:

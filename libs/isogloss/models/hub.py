@@ -6,9 +6,8 @@ import os
 from functools import cache
 from pathlib import Path
 
-from huggingface_hub import try_to_load_from_cache
-
 from isogloss.errors import UserError
+from isogloss.storage import local_folder, located, stamp_of
 
 WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin", "model.safetensors.index.json")
 TOKENIZER_FILES = ("tokenizer.json", "vocab.txt", "spiece.model", "sentencepiece.bpe.model")
@@ -24,10 +23,12 @@ def shipped_name(name: str) -> str:
 
 def shipped_folder(name: str) -> Path | None:
     shelf = os.environ.get(SHIPPED_MODELS)
-    return folder if shelf and (folder := Path(shelf, shipped_name(name))).is_dir() else None
+    return local_folder(folder) if shelf and stamp_of(folder := located(shelf) / shipped_name(name)) else None
 
 
 def _cached(name: str, candidates: tuple[str, ...]) -> str | None:
+    from huggingface_hub import try_to_load_from_cache
+
     found = (try_to_load_from_cache(name, candidate) for candidate in candidates)
     return next((path for path in found if isinstance(path, str)), None)
 

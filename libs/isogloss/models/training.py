@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, islice
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
@@ -16,6 +15,7 @@ from isogloss.models.batching import default_batch_tokens, pad, padded_length
 from isogloss.models.classifier import SentenceClassifier, internationality_features
 from isogloss.models.device import Hardware
 from isogloss.models.losses import binary_loss, complementary_loss
+from isogloss.storage import Location, written
 
 BATCHES_SORTED_TOGETHER = 50
 WARMUP_SHARE = 0.1
@@ -80,10 +80,10 @@ def train(
     read_epoch: Callable[[], Iterable[Example]],
     plan: Plan,
     hardware: Hardware,
-    checkpoint: Path,
+    checkpoint: Location,
     on_step: Callable[[int], None],
-) -> None:
-    """Train in place, going on from `checkpoint` if it exists."""
+) -> int:
+    """Train in place, going on from `checkpoint` if it exists. Gives the number of steps that it held."""
     rank, ranks = (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
     model.to(hardware.device).train(plan.dropout)
     if hardware.device.type == "cpu":
@@ -116,6 +116,7 @@ def train(
                 saved_at = time.monotonic()
             on_step(step + 1)
     model.eval()
+    return first_step
 
 
 def _learning_rate(plan: Plan, step: int) -> float:
@@ -144,14 +145,14 @@ def _summed_loss(
     return (losses * torch.tensor(plan.side_weights, device=device)[sides]).sum()
 
 
-def _save(checkpoint: Path, model: nn.Module, optimizer: Any, steps_done: int) -> None:
-    unfinished = checkpoint.with_suffix(".partial")
-    torch.save({"model": model.state_dict(), "optimizer": optimizer.state_dict(), "steps": steps_done}, unfinished)
-    unfinished.replace(checkpoint)
+def _save(checkpoint: Location, model: nn.Module, optimizer: Any, steps_done: int) -> None:
+    with written(checkpoint) as file:
+        torch.save({"model": model.state_dict(), "optimizer": optimizer.state_dict(), "steps": steps_done}, file)
 
 
-def _restore(checkpoint: Path, model: nn.Module, optimizer: Any) -> int:
-    state = torch.load(checkpoint, map_location="cpu", weights_only=True)
+def _restore(checkpoint: Location, model: nn.Module, optimizer: Any) -> int:
+    with checkpoint.open("rb") as file:
+        state = torch.load(file, map_location="cpu", weights_only=True)
     model.load_state_dict(state["model"])
     optimizer.load_state_dict(state["optimizer"])
     return state["steps"]

@@ -6,13 +6,11 @@ the filter's cut or change a parse. Fixed chunks give the same batches however m
 
 import ctypes
 import platform
-import uuid
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby, islice
 from operator import itemgetter
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -23,6 +21,7 @@ from pyspark.sql import functions as F
 from isogloss.pipeline.meter import metered
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.tables import arrow_schema
+from isogloss.storage import Location, written
 
 Row = dict[str, Any]
 RowFunction = Callable[[list[Row]], Iterable[Row]]
@@ -87,15 +86,12 @@ def map_groups(rows: DataFrame, key: tuple[str, ...], columns: str, function: Ro
     return rows.repartition(key[0]).sortWithinPartitions(*key).mapInArrow(run, columns)
 
 
-def _once(file: Path, compute: Callable[[], pa.Table]) -> pa.Table:
+def _once(file: Location, compute: Callable[[], pa.Table]) -> pa.Table:
     if file.exists():
-        return pq.read_table(file, use_threads=False)
+        return pq.read_table(pa.BufferReader(file.read_bytes()), use_threads=False)
     rows = compute()
-    file.parent.mkdir(parents=True, exist_ok=True)
-    # Spark may run a task twice at once.
-    unfinished = file.with_suffix(f".{uuid.uuid4().hex}")
-    pq.write_table(rows, unfinished)
-    unfinished.replace(file)
+    with written(file) as unfinished:
+        pq.write_table(rows, unfinished)
     return rows
 
 

@@ -7,9 +7,9 @@ from isogloss.errors import UserError
 from isogloss.pipeline import forgetting
 from isogloss.pipeline.java import find_java
 from isogloss.pipeline.runner import opened, run_stages, with_inputs
+from isogloss.pipeline.session import find_workspace
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import ingest
-from isogloss.pipeline.workspace import Workspace
 from isogloss.progress import log
 
 
@@ -20,7 +20,7 @@ def run_crawl(out: str, settings: Settings, recheck: bool) -> None:
     from isogloss.pipeline import recheck as deletions
     from isogloss.pipeline.crawling import Crawl, subreddits_to_crawl
 
-    workspace, subreddits, reddit = Workspace.at(out), subreddits_to_crawl(settings), connect()
+    workspace, subreddits, reddit = find_workspace(out, settings), subreddits_to_crawl(settings), connect()
     find_java()
     stages = {ingest.STAGE: ingest.STAGE.prepare(settings)}
     with opened(workspace, settings) as job:
@@ -46,7 +46,7 @@ def run_forget(location: str, settings: Settings, authors: Sequence[str], posts:
     names, post_ids = list(map(forgetting.user_name, authors)), list(map(forgetting.post_id, posts))
     if not (names or post_ids):
         raise UserError("There is nothing to forget. Give --author NAME or --comment ID.")
-    workspace = Workspace.at(location)
+    workspace = find_workspace(location, settings)
     if not workspace.table_names():
         raise UserError(f"{workspace.root} holds no tables. Give the --out folder of a run.")
     if names and not workspace.secret_file.exists():

@@ -16,8 +16,9 @@ from isogloss.pipeline.session import is_local
 from isogloss.progress import log
 
 VISIBLE_GPUS = "CUDA_VISIBLE_DEVICES"
-# How long after the application's start executors may still be registering.
-START_UP_SECONDS = 60
+# Executors register close together, so after this long without a new one the cluster is taken as complete.
+QUIET_SECONDS = 15
+FIRST_EXECUTOR_SECONDS = 120
 
 
 def assigned_gpus() -> list[int]:
@@ -65,9 +66,16 @@ def _check_slots(spark: SparkSession, tasks: int) -> None:
     context: Any = spark.sparkContext
     cluster = context._jsc.sc()
     while (slots := cluster.maxNumConcurrentTasks(cluster.resourceProfileManager().defaultResourceProfile())) < tasks:
-        if time.time() > context.startTime / 1000 + START_UP_SECONDS:
+        if time.time() > _complete_at(context):
             raise UserError(
                 f"Training needs {tasks} tasks to run at once, and the executors have room for {slots}. "
                 "Lower runtime.training_processes, or add executors."
             )
         time.sleep(1)
+
+
+def _complete_at(context: Any) -> float:
+    listed = context._jsc.sc().statusStore().executorList(False)
+    executors = [listed.apply(index) for index in range(listed.size())]
+    joined = [executor.addTime().getTime() / 1000 for executor in executors if executor.id() != "driver"]
+    return max(joined) + QUIET_SECONDS if joined else context.startTime / 1000 + FIRST_EXECUTOR_SECONDS

@@ -1,7 +1,6 @@
 """Erasing authors and posts from a workspace for good."""
 
 import re
-import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -18,6 +17,7 @@ from isogloss.pipeline.merging import from_reddit, given_id
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.tables import Tables
 from isogloss.pipeline.workspace import STALE_FILE
+from isogloss.storage import entries, remove, stamp_of
 
 POST_TABLES = ("crawled", "comments")
 # Each is listed before the tables that it is made from, so an erasure that is cut short can be taken up again.
@@ -104,7 +104,7 @@ def erase(job: Job) -> bool:
     changed |= {name for name in ERASED_TABLES if name not in posts and _shrinks(tables, name, remaining)}
 
     for folder in (workspace.report, workspace.scratch, workspace.chunks):
-        shutil.rmtree(folder, ignore_errors=True)
+        remove(folder)
     is_stale = bool(changed & {"comments", *DERIVED_TABLES})
     if is_stale:
         changed |= set(DERIVED_TABLES)
@@ -139,8 +139,9 @@ def _shrinks(tables: Tables, name: str, remaining: dict[str, DataFrame]) -> bool
 
 
 def _mark_models(job: Job) -> None:
-    for folder in job.workspace.root.glob("models/*/*/"):
-        if folder.suffix == ".training":
-            shutil.rmtree(folder)
-        else:
-            (folder / STALE_FILE).write_text(STALE_NOTE, encoding="utf-8")
+    for stage in ("filter", "classifier"):
+        for folder in entries(job.workspace.models / stage):
+            if stamp_of(folder):
+                (folder / STALE_FILE).write_text(STALE_NOTE, encoding="utf-8")
+            else:
+                remove(folder)

@@ -1,4 +1,4 @@
-"""What Spark needs from outside Python: Java, and Delta's two jars."""
+"""What Spark needs from outside Python: Java, Delta's two jars, and three more for S3."""
 
 import os
 import re
@@ -16,6 +16,12 @@ from isogloss.progress import log
 
 MIN_JAVA = 17
 GET_JAVA = "install it with 'apt install openjdk-17-jre-headless' or 'brew install openjdk@17', or set JAVA_HOME."
+# Those of the Hadoop that pyspark carries.
+S3_ARTIFACTS = [
+    ("org.apache.hadoop", "hadoop-aws", "3.5.0"),
+    ("software.amazon.awssdk", "bundle", "2.35.4"),
+    ("software.amazon.s3.analyticsaccelerator", "analyticsaccelerator-s3", "1.3.1"),
+]
 
 
 def find_java() -> str:
@@ -31,24 +37,31 @@ def find_java() -> str:
 
 
 def delta_jars(java: str) -> list[Path]:
-    """Fetched once, without the 31 dependencies that tables addressed by path do not need."""
-    folder = Path(os.environ.get("ISOGLOSS_JARS") or platformdirs.user_cache_path("isogloss") / "jars").resolve()
     spark_line = ".".join(version("pyspark").split(".")[:2])
-    delta = version("delta-spark")
-    jars = {name: folder / f"{name}-{delta}.jar" for name in (f"delta-spark_{spark_line}_2.13", "delta-storage")}
-    for name, jar in jars.items():
-        if not jar.is_file():
-            log.info("Fetching %s", jar.name)
-            _fetch(java, name, delta, jar)
-    return list(jars.values())
+    names = (f"delta-spark_{spark_line}_2.13", "delta-storage")
+    return [_jar(java, "io.delta", name, version("delta-spark")) for name in names]
 
 
-def _fetch(java: str, artifact: str, revision: str, jar: Path) -> None:
+def s3_jars(java: str) -> list[Path]:
+    return [_jar(java, *artifact) for artifact in S3_ARTIFACTS]
+
+
+def _jar(java: str, group: str, artifact: str, revision: str) -> Path:
+    """Fetched once, without its dependencies: Spark has those that are needed."""
+    folder = Path(os.environ.get("ISOGLOSS_JARS") or platformdirs.user_cache_path("isogloss") / "jars").resolve()
+    jar = folder / f"{artifact}-{revision}.jar"
+    if not jar.is_file():
+        log.info("Fetching %s", jar.name)
+        _fetch(java, group, artifact, revision, jar)
+    return jar
+
+
+def _fetch(java: str, group: str, artifact: str, revision: str, jar: Path) -> None:
     ivy = next((Path(pyspark.__file__).parent / "jars").glob("ivy-*.jar"))
     jar.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=jar.parent) as scratch:
         fetched = Path(scratch, f"{artifact}.jar")
-        wanted = ["-dependency", "io.delta", artifact, revision, "-notransitive", "-confs", "master"]
+        wanted = ["-dependency", group, artifact, revision, "-notransitive", "-confs", "master"]
         ivy_run = subprocess.run(
             [java, "-jar", ivy, *wanted, "-cache", scratch, "-retrieve", f"{scratch}/[artifact].jar"],
             capture_output=True,
@@ -56,7 +69,5 @@ def _fetch(java: str, artifact: str, revision: str, jar: Path) -> None:
         )
         log.debug("%s%s", ivy_run.stdout, ivy_run.stderr)
         if ivy_run.returncode or not fetched.is_file():
-            raise UserError(
-                f"Could not download io.delta:{artifact}:{revision}. Check the network, or put it at {jar}."
-            )
+            raise UserError(f"Could not download {group}:{artifact}:{revision}. Check the network, or put it at {jar}.")
         fetched.replace(jar)

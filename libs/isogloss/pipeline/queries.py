@@ -11,21 +11,20 @@ from pyspark.sql import functions as F
 from isogloss.config import Settings
 from isogloss.errors import UserError
 from isogloss.pipeline.forgetting import DERIVED_TABLES
-from isogloss.pipeline.session import start_spark
+from isogloss.pipeline.session import find_workspace, start_spark
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import classifier
 from isogloss.pipeline.tables import Tables
-from isogloss.pipeline.workspace import Workspace
 from isogloss.progress import log
 
 
 def run_query(location: str, query: str, settings: Settings, as_json: bool) -> tuple[list[str], Iterator[Any]]:
     """Column names, and the rows one by one: each a line of JSON, or else a tuple of Python values."""
-    workspace = Workspace.at(location)
+    workspace = find_workspace(location, settings)
     names = workspace.table_names()
     if not names:
         raise UserError(f"{workspace.root} holds no tables. Give the --out folder of a run.")
-    spark = start_spark(settings)
+    spark = start_spark(settings, workspace)
     tables = Tables(spark, workspace)
     # Opening a table takes a second or two, so only those that the query may mean are opened.
     mentioned = [name for name in names if re.search(rf"\b({name}|show)\b", query, re.IGNORECASE)]

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import time
 import uuid
 from collections.abc import Iterator, Sequence
@@ -18,14 +17,16 @@ from isogloss.corpus.files import InputPath
 from isogloss.corpus.inputs import find_inputs
 from isogloss.errors import UserError
 from isogloss.pipeline import flairs, forgetting, sources
+from isogloss.pipeline.distributor import Distributor
 from isogloss.pipeline.java import find_java
-from isogloss.pipeline.session import start_spark
+from isogloss.pipeline.session import find_workspace, start_spark
 from isogloss.pipeline.stage import Job, Output, Stage
 from isogloss.pipeline.stages import authors, classifier, filter, ingest, phrases, scores, sentences
 from isogloss.pipeline.stamps import digest, file_stamps
 from isogloss.pipeline.tables import Origin, Tables
 from isogloss.pipeline.workspace import Workspace
 from isogloss.progress import log
+from isogloss.storage import Location, entries, remove, stamp_of
 
 STAGES = [module.STAGE for module in (ingest, authors, sentences, filter, classifier, phrases, scores)]
 STAGE_NAMES = [stage.name for stage in STAGES]
@@ -45,7 +46,7 @@ def run_pipeline(
     """
     stages = STAGES[: _position(until) + 1]
     forced = STAGE_NAMES[_position(redo) :] if redo else []
-    workspace, paths = Workspace.at(out), find_inputs(inputs)
+    workspace, paths = find_workspace(out, settings), find_inputs(inputs)
     stored = workspace.table_names()
     if not (paths or "crawled" in stored or ("comments" in stored and not only)):
         raise UserError("There is no input. Name one or more files, or crawl first.")
@@ -54,6 +55,9 @@ def run_pipeline(
         sources.check_readable(settings, path)
     files = {stage: stage.prepare(settings) for stage in stages}
     with opened(workspace, settings) as job:
+        if filter.STAGE in stages and not job.tables.state(classifier.STAGE.main_table):
+            # Better now than after hours of ingest.
+            Distributor(job.spark, settings.runtime.training_processes)
         return run_stages(with_inputs(job, paths, only, afresh="ingest" in forced), files, forced)
 
 
@@ -119,7 +123,7 @@ def _update(job: Job, stage: Stage, files: list[Path], run_id: str, forced: bool
     log.info("%s: running", stage.name)
     if forced:
         _remove_models(job, stage, keep=None)
-        shutil.rmtree(job.workspace.chunks, ignore_errors=True)
+        remove(job.workspace.chunks)
     started_at, started = datetime.now(UTC), time.monotonic()
 
     def record(status: str) -> None:
@@ -144,7 +148,7 @@ def _update(job: Job, stage: Stage, files: list[Path], run_id: str, forced: bool
 
 
 def _is_current(job: Job, stage: Stage, fingerprint: str) -> bool:
-    if job.tables.origin(stage.main_table).model and not job.model_behind(stage).is_dir():
+    if job.tables.origin(stage.main_table).model and not stamp_of(job.model_behind(stage)):
         return False
     origins = map(job.tables.origin, stage.writes)
     return all(origin.fingerprint == fingerprint and not origin.stale_since for origin in origins)
@@ -164,16 +168,16 @@ def _build_and_commit(job: Job, stage: Stage, fingerprint: str, run_id: str) -> 
         raise
     finally:
         job.spark.catalog.clearCache()
-        shutil.rmtree(job.workspace.scratch, ignore_errors=True)
+        remove(job.workspace.scratch)
     _remove_models(job, stage, keep=output.model)
-    shutil.rmtree(job.workspace.chunks, ignore_errors=True)
+    remove(job.workspace.chunks)
     return output
 
 
-def _remove_models(job: Job, stage: Stage, keep: Path | None) -> None:
-    for folder in job.workspace.model(stage.name, "").glob("[0-9a-f]" * 16 + "*"):
-        if folder != keep:
-            shutil.rmtree(folder)
+def _remove_models(job: Job, stage: Stage, keep: "Location | None") -> None:
+    for folder in entries(job.workspace.models / stage.name):
+        if re.match("[0-9a-f]{16}", folder.name) and not (keep and folder.name == keep.name):
+            remove(folder)
 
 
 def _update_metrics(job: Job) -> None:

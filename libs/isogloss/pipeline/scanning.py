@@ -4,7 +4,6 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -18,9 +17,11 @@ from isogloss.corpus.tags import Members
 from isogloss.pipeline.chunks import MAX_DEFAULT_PARTITIONS, Row
 from isogloss.pipeline.meter import metered
 from isogloss.pipeline.schemas import ddl
+from isogloss.pipeline.shards import shard_rows
 from isogloss.pipeline.sources import Source
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.tables import arrow_schema
+from isogloss.storage import Location, written
 
 # The fields of every kind of finding. `kind` is the name of its class.
 FINDINGS = (
@@ -37,17 +38,12 @@ def survey(job: Job, sources: Sequence[Source]) -> DataFrame:
     workspace, schema = job.workspace, arrow_schema(DELETIONS)
 
     def find(selector: Selector, source: Source, on_bytes: OnBytes) -> Iterator[Finding]:
-        target = workspace.index(source.key, "deletions")
-        target.parent.mkdir(exist_ok=True)
-        # Spark may run a task twice at once.
-        unfinished = target.with_suffix(f".{uuid.uuid4().hex}")
         findings = selector.survey(source.path, workspace.index(source.key, "tags"), on_bytes)
-        with pq.ParquetWriter(unfinished, schema) as writer:
+        with written(workspace.index(source.key, "deletions")) as file, pq.ParquetWriter(file, schema) as writer:
             while batch := list(islice(findings, ARROW_BATCH_ROWS)):
                 if deletions := [found._asdict() for found in batch if isinstance(found, Deletion)]:
                     writer.write_batch(pa.RecordBatch.from_pylist(deletions, schema))
                 yield from (found for found in batch if not isinstance(found, Deletion))
-        unfinished.replace(target)
 
     return _scan(job, "finding flair", sources, find)
 
@@ -100,9 +96,8 @@ def _shared(job: Job, authors: DataFrame) -> Callable[[], Members]:
     return partial(_read_members, job.workspace.secret(), folder)
 
 
-def _read_members(secret: bytes, folder: Path) -> Members:
-    table = pq.read_table(folder, use_threads=False)
-    return Members(secret, zip(table["author_id"].to_pylist(), table["author_tag"].to_pylist(), strict=True))
+def _read_members(secret: bytes, folder: Location) -> Members:
+    return Members(secret, ((row["author_id"], row["author_tag"]) for row in shard_rows(folder)))
 
 
 def _scan(job: Job, title: str, sources: Sequence[Source], find: Find) -> DataFrame:

@@ -18,7 +18,8 @@ from pyspark.sql import SparkSession
 from isogloss.config import CONF, Settings, read_yaml
 from isogloss.errors import UserError
 from isogloss.models.hub import SHIPPED_MODELS
-from isogloss.pipeline.java import delta_jars, find_java
+from isogloss.pipeline import s3
+from isogloss.pipeline.java import delta_jars, find_java, s3_jars
 from isogloss.pipeline.workspace import Workspace
 from isogloss.progress import log
 
@@ -43,12 +44,22 @@ def is_local(master: str | None) -> bool:
     return master is None or master.partition("[")[0] == "local"
 
 
+def find_workspace(location: str, settings: Settings) -> Workspace:
+    """Before Spark starts, so that a wrong address or key is told of at once."""
+    s3.export_properties(_submitted_properties() | settings.spark)
+    return Workspace.at(location)
+
+
 def start_spark(settings: Settings, workspace: Workspace | None = None) -> SparkSession:
     """The `spark` settings overrule what spark-submit was given, and that overrules the defaults for local mode."""
     if running := SparkSession.getActiveSession():
         return running
-    jars = delta_jars(find_java())
-    properties = _submitted_properties(jars) | settings.spark
+    java, properties = find_java(), _submitted_properties() | settings.spark
+    jars = delta_jars(java)
+    if workspace and str(workspace.root).startswith(s3.SCHEME):
+        properties = s3.default_properties() | properties
+        jars += [] if _submitted_with(s3.FILE_SYSTEM) else s3_jars(java)
+    _hand_to_submitted_jvm(jars)
     if is_local(properties.get("spark.master")):
         affordable = (psutil.virtual_memory().total - BYTES_FOR_DRIVER) // BYTES_PER_WORKER
         cores = settings.runtime.cores or max(1, min(joblib.cpu_count(), affordable))
@@ -61,7 +72,13 @@ def start_spark(settings: Settings, workspace: Workspace | None = None) -> Spark
         properties[key] = ",".join(dict.fromkeys(filter(None, [*own, *properties.get(key, "").split(",")])))
     properties = DEFAULTS | properties | REQUIRED
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    builder = SparkSession.builder.config(map=properties)
+    spark = _started(SparkSession.builder.config(map=properties))
+    # This goes to the Python workers with each task, and unlike spark.executorEnv into no page, log or pod's spec.
+    spark.sparkContext.environment.update(s3.worker_environment())
+    return spark
+
+
+def _started(builder: SparkSession.Builder) -> SparkSession:
     if log.isEnabledFor(logging.DEBUG):
         return builder.getOrCreate()
     try:
@@ -71,15 +88,27 @@ def start_spark(settings: Settings, workspace: Workspace | None = None) -> Spark
         raise UserError("Spark did not start. Check the spark settings; -v shows its own message.") from error
 
 
-def _submitted_properties(jars: list[Path]) -> dict[str, Any]:
-    """Under spark-submit the JVM runs already, so Delta's jars are handed to it here."""
+def _submitted_jvm() -> Any:
+    """Under spark-submit the JVM runs already."""
     if "PYSPARK_GATEWAY_PORT" not in os.environ:
-        return {}
+        return None
     SparkContext._ensure_initialized()
-    jvm: Any = SparkContext._jvm
-    for jar in jars:
-        jvm.Thread.currentThread().getContextClassLoader().addURL(jvm.java.net.URL(jar.as_uri()))
-    return dict(SparkConf().getAll())
+    return SparkContext._jvm
+
+
+def _submitted_properties() -> dict[str, Any]:
+    return dict(SparkConf().getAll()) if _submitted_jvm() else {}
+
+
+def _submitted_with(java_class: str) -> bool:
+    jvm = _submitted_jvm()
+    return jvm is not None and jvm.org.apache.spark.util.Utils.classIsLoadable(java_class)
+
+
+def _hand_to_submitted_jvm(jars: list[Path]) -> None:
+    if jvm := _submitted_jvm():
+        for jar in jars:
+            jvm.Thread.currentThread().getContextClassLoader().addURL(jvm.java.net.URL(jar.as_uri()))
 
 
 @contextmanager

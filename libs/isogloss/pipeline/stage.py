@@ -12,6 +12,7 @@ from isogloss.config import Settings
 from isogloss.pipeline.sources import Source
 from isogloss.pipeline.tables import Tables
 from isogloss.pipeline.workspace import Workspace
+from isogloss.storage import Location
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Job:
     # Of the stage that is being built: a digest of all that it depends on.
     fingerprint: str = ""
 
-    def model_behind(self, stage: "Stage") -> Path:
+    def model_behind(self, stage: "Stage") -> Location:
         """The model that made the stage's current table."""
         return self.workspace.model(stage.name, str(self.tables.origin(stage.main_table).model))
 
@@ -41,7 +42,7 @@ class Job:
 class Output:
     tables: dict[str, DataFrame]
     metrics: dict[str, float] = field(default_factory=dict)
-    model: Path | None = None
+    model: "Location | None" = None
     # A line for the user about what came out.
     summary: str = ""
     # Stored in the tables' Origin.

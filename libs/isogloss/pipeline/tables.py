@@ -17,6 +17,7 @@ from pyspark.sql.types import StructType
 from isogloss.errors import UserError
 from isogloss.pipeline.schemas import FORMAT_VERSION, SCHEMAS, columns, ddl
 from isogloss.pipeline.workspace import Workspace
+from isogloss.storage import entries, remove
 
 FORMAT_PROPERTY = "isogloss.formatVersion"
 ORIGIN_PROPERTY = "isogloss.origin"
@@ -68,7 +69,7 @@ class Tables:
         self._states: dict[str, TableState] = {}
 
     def state(self, name: str) -> TableState | None:
-        if name not in self._states and name in self._workspace.table_names():
+        if name not in self._states and self._workspace.has_table(name):
             table = DeltaTable.forPath(self._spark, str(self._workspace.table(name)))
             properties = table.detail().collect()[0].properties
             if int(properties.get(FORMAT_PROPERTY, 0)) > FORMAT_VERSION:
@@ -123,21 +124,21 @@ class Tables:
     def _create(self, name: str, rows: DataFrame) -> bool:
         """Where the table exists already, its state is about to change."""
         self._states.pop(name, None)
-        is_new = name not in self._workspace.table_names()
+        is_new = not self._workspace.has_table(name)
         if is_new:
             self.replace(name, rows, Origin(uuid.uuid4().hex))
         return is_new
 
     def drop_old_versions(self, name: str) -> None:
         """Delete every data file that is not in use. VACUUM would spare hidden and brand-new ones."""
-        if name not in self._workspace.table_names():
+        if not self._workspace.has_table(name):
             return
         folder = self._workspace.table(name)
         used = {unquote(uri.rpartition("/")[2]) for uri in self.read(name).inputFiles()}
         used |= {f".{file}.crc" for file in used}
-        for path in folder.rglob("*"):
-            if path.is_file() and path.name not in used and path.relative_to(folder).parts[0] != "_delta_log":
-                path.unlink()
+        for path in entries(folder):
+            if path.name not in used and path.name != "_delta_log":
+                remove(path) if path.is_dir() else path.unlink()
 
 
 def _conformed(name: str, rows: DataFrame) -> DataFrame:

@@ -2,14 +2,12 @@
 
 import io
 import math
-import shutil
 from contextlib import redirect_stdout
 from dataclasses import dataclass
-from pathlib import Path
 
 from pyspark.sql import DataFrame
 
-from isogloss.config import SIDES, Training
+from isogloss.config import SIDES, Runtime, Training
 from isogloss.models.hub import model_folder
 from isogloss.pipeline.distributor import Distributor
 from isogloss.pipeline.meter import Meter, metered
@@ -18,6 +16,7 @@ from isogloss.pipeline.stage import Job, Stage, counts_by, own_model_files
 from isogloss.pipeline.stamps import digest, file_stamps
 from isogloss.pipeline.workspace import STALE_FILE
 from isogloss.progress import log
+from isogloss.storage import Location, remove, stamp_of
 
 # `min_steps` lengthens training on a small corpus, but not so far that the model learns it by heart.
 MAX_EPOCHS_FOR_MIN_STEPS = 3
@@ -40,16 +39,16 @@ class Assignment:
     """All that a rank needs. It runs in a new interpreter, with no Spark session."""
 
     recipe: Recipe
-    examples: Path
-    folder: Path
+    examples: Location
+    folder: Location
     steps: int
     side_weights: tuple[float, float]
     seed: int
-    precision: str
+    runtime: Runtime
     meter: Meter
 
 
-def train_model(job: Job, stage: Stage, examples: DataFrame, recipe: Recipe) -> Path:
+def train_model(job: Job, stage: Stage, examples: DataFrame, recipe: Recipe) -> Location:
     """The folder of a model trained on rows of sentence_id, text, side and internationality.
 
     It is named after all that shapes the model, so a change that training does not depend on reuses it.
@@ -62,13 +61,13 @@ def train_model(job: Job, stage: Stage, examples: DataFrame, recipe: Recipe) -> 
     )
     folder = job.workspace.model(stage.name, key)
     if (folder / STALE_FILE).exists():
-        shutil.rmtree(folder)
-    if not folder.is_dir():
+        remove(folder)
+    if not stamp_of(folder):
         _train(job, examples, recipe, folder)
     return folder
 
 
-def _train(job: Job, examples: DataFrame, recipe: Recipe, folder: Path) -> None:
+def _train(job: Job, examples: DataFrame, recipe: Recipe, folder: Location) -> None:
     distributor = Distributor(job.spark, job.settings.runtime.training_processes)
     if not recipe.continues:
         ship(job, recipe.encoder, model_folder(recipe.encoder))
@@ -78,8 +77,10 @@ def _train(job: Job, examples: DataFrame, recipe: Recipe, folder: Path) -> None:
     sizes = counts_by(job.spark.read.parquet(str(shards)), "side")
     steps = training_steps(sum(sizes.values()), recipe.training)
     with metered(job.workspace, "training", steps * recipe.training.batch_size, "sentences") as meter:
-        seed, precision = job.settings.seed, job.settings.runtime.precision
-        _distribute(distributor, Assignment(recipe, shards, folder, steps, side_weights(sizes), seed, precision, meter))
+        seed, runtime = job.settings.seed, job.settings.runtime
+        assignment = Assignment(recipe, shards, folder, steps, side_weights(sizes), seed, runtime, meter)
+        if resumed := _distribute(distributor, assignment):
+            log.info("  training: went on from the checkpoint at step %s of %s", resumed, steps)
 
 
 def side_weights(sizes: dict[str, int]) -> tuple[float, float]:
@@ -92,18 +93,19 @@ def training_steps(examples: int, training: Training) -> int:
     return max(math.ceil(training.epochs * per_epoch), min(training.min_steps, MAX_EPOCHS_FOR_MIN_STEPS * per_epoch))
 
 
-def _run_rank(assignment: Assignment) -> None:
+def _run_rank(assignment: Assignment) -> int:
     from isogloss.pipeline.training_rank import run_rank
 
-    run_rank(assignment)
+    return run_rank(assignment)
 
 
-def _distribute(distributor: Distributor, assignment: Assignment) -> None:
+def _distribute(distributor: Distributor, assignment: Assignment) -> int:
     # The ranks' output arrives on standard output, and holds the only word on why one failed.
     output = io.StringIO()
     try:
         with redirect_stdout(output):
-            distributor.run(_run_rank, assignment)
+            resumed = distributor.run(_run_rank, assignment)
     except RuntimeError as error:
         raise RuntimeError(f"Training failed. Its output ends with:\n{output.getvalue()[-6000:]}") from error
     log.debug("%s", output.getvalue())
+    return int(resumed or 0)

@@ -1,26 +1,24 @@
 """Trains a sentence classifier through TorchDistributor: each rank's part."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-import pyarrow.parquet as pq
 import torch
 from torch import distributed
 
 from isogloss.models.classifier import REFERENCE, TARGET, SentenceClassifier
 from isogloss.models.device import Hardware, choose_hardware
 from isogloss.models.training import Example, Plan, train
+from isogloss.pipeline.shards import shard_rows
 from isogloss.pipeline.training import Assignment
+from isogloss.storage import Location, local_folder, located, remove, written_folder
 
 
-def read_examples(folder: Path) -> Iterator[Example]:
-    for shard in sorted(folder.glob("*.parquet")):
-        for batch in pq.ParquetFile(shard).iter_batches(10_000):
-            for row in batch.to_pylist():
-                yield Example(row["text"], TARGET if row["side"] == "target" else REFERENCE, row["internationality"])
+def read_examples(folder: Location) -> Iterator[Example]:
+    for row in shard_rows(folder):
+        yield Example(row["text"], TARGET if row["side"] == "target" else REFERENCE, row["internationality"])
 
 
 def rank_hardware(precision: str) -> Hardware:
@@ -28,9 +26,10 @@ def rank_hardware(precision: str) -> Hardware:
     return choose_hardware(precision, int(os.environ["LOCAL_RANK"]))
 
 
-def run_rank(assignment: Assignment) -> None:
+def run_rank(assignment: Assignment) -> int:
+    """Gives the number of steps that a checkpoint held."""
     recipe, training = assignment.recipe, assignment.recipe.training
-    hardware = rank_hardware(assignment.precision)
+    hardware = rank_hardware(assignment.runtime.precision)
     if hardware.device.type == "cuda":
         torch.cuda.set_device(hardware.device)
     if int(os.environ["WORLD_SIZE"]) > 1:
@@ -38,9 +37,10 @@ def run_rank(assignment: Assignment) -> None:
 
     torch.manual_seed(assignment.seed)
     classes = 2 if recipe.alpha is None else 3
-    model = SentenceClassifier(recipe.encoder, classes, recipe.use_internationality, training.max_tokens)
+    encoder = str(local_folder(located(recipe.encoder))) if recipe.continues else recipe.encoder
+    model = SentenceClassifier(encoder, classes, recipe.use_internationality, training.max_tokens)
     if recipe.continues:
-        model.start_head_from(Path(recipe.encoder))
+        model.start_head_from(Path(encoder))
     plan = Plan(
         steps=assignment.steps,
         batch_size=training.batch_size,
@@ -51,10 +51,10 @@ def run_rank(assignment: Assignment) -> None:
         seed=assignment.seed,
         alpha=recipe.alpha,
         binary_steps=round(recipe.binary_share * assignment.steps),
+        checkpoint_seconds=assignment.runtime.checkpoint_seconds,
     )
     unfinished = assignment.folder.with_suffix(".training")
-    unfinished.mkdir(parents=True, exist_ok=True)
-    train(
+    resumed = train(
         model,
         partial(read_examples, assignment.examples),
         plan,
@@ -63,8 +63,9 @@ def run_rank(assignment: Assignment) -> None:
         lambda steps: assignment.meter.report(0, steps * plan.batch_size),
     )
     if os.environ["RANK"] == "0":
-        model.save(unfinished / "model")
-        (unfinished / "model").rename(assignment.folder)
-        shutil.rmtree(unfinished)
+        with written_folder(assignment.folder) as folder:
+            model.save(folder)
+        remove(unfinished)
     if distributed.is_initialized():
         distributed.destroy_process_group()
+    return resumed

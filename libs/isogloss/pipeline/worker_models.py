@@ -1,7 +1,6 @@
 """Models on the executors, each loaded once a worker. Only executors import this."""
 
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 from isogloss.attribution.sampler import ContextSampler
@@ -10,6 +9,7 @@ from isogloss.models.classifier import SentenceClassifier
 from isogloss.models.device import Hardware, choose_hardware
 from isogloss.models.inference import Predictor
 from isogloss.pipeline.distributor import assigned_gpus
+from isogloss.storage import Location, local_folder, stamp_of
 
 
 def task_hardware(runtime: Runtime) -> Hardware:
@@ -17,14 +17,14 @@ def task_hardware(runtime: Runtime) -> Hardware:
 
 
 @lru_cache(maxsize=1)
-def _predictor(folder: Path, written: int, hardware: Hardware, batch_tokens: int | None) -> Predictor:
-    return Predictor(SentenceClassifier.load(folder), hardware, batch_tokens)
+def _predictor(folder: Location, stamp: str, hardware: Hardware, batch_tokens: int | None) -> Predictor:
+    return Predictor(SentenceClassifier.load(local_folder(folder)), hardware, batch_tokens)
 
 
-def predictor(folder: Path, runtime: Runtime, batch_tokens: int | None = None) -> Predictor:
+def predictor(folder: Location, runtime: Runtime, batch_tokens: int | None = None) -> Predictor:
     # A worker outlives its stage, and the parser is large.
     _parser.cache_clear()
-    return _predictor(folder, folder.stat().st_mtime_ns, task_hardware(runtime), batch_tokens)
+    return _predictor(folder, stamp_of(folder), task_hardware(runtime), batch_tokens)
 
 
 @lru_cache(maxsize=1)

@@ -16,6 +16,7 @@ from isogloss.pipeline.meter import Meter
 from isogloss.pipeline.stages import classifier, filter, phrases, scores
 from isogloss.pipeline.training import Assignment, Recipe, side_weights, training_steps
 from isogloss.pipeline.workspace import Workspace
+from isogloss.storage import Location, entries
 
 
 def run(spark_run: Path, out: Path, settings: Settings, cores: int) -> dict[str, float]:
@@ -39,8 +40,8 @@ def _kept(workspace: Workspace) -> pd.DataFrame:
     return _table(workspace, "sentences").merge(_table(workspace, "filtered_sentences").query("kept"))
 
 
-def _only_model(workspace: Workspace, stage: str) -> Path:
-    return next(workspace.model(stage, "").iterdir())
+def _only_model(workspace: Workspace, stage: str) -> Location:
+    return entries(workspace.models / stage)[0]
 
 
 def _mapped(function: RowFunction, table: pd.DataFrame) -> pd.DataFrame:
@@ -58,8 +59,7 @@ def _train(sentences: pd.DataFrame, recipe: Recipe, model: Path, settings: Setti
     examples.reindex(columns=["text", "side", "internationality"]).to_parquet(scratch / "all.parquet")
     weights = side_weights({side: int((examples.side == side).sum()) for side in SIDES})
     steps = training_steps(len(examples), recipe.training)
-    precision = settings.runtime.precision
-    run_rank(Assignment(recipe, scratch, model, steps, weights, settings.seed, precision, Meter(scratch)))
+    run_rank(Assignment(recipe, scratch, model, steps, weights, settings.seed, settings.runtime, Meter(scratch)))
 
 
 def _filter(workspace: Workspace, model: Path, settings: Settings) -> pd.DataFrame:

@@ -10,11 +10,11 @@ from pyspark.sql import functions as F
 from isogloss.attribution.budget import Span
 from isogloss.config import load_settings
 from isogloss.errors import UserError
-from isogloss.pipeline.session import start_spark
+from isogloss.pipeline.session import find_workspace, start_spark
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import classifier, scores
 from isogloss.pipeline.tables import Tables
-from isogloss.pipeline.workspace import Workspace
+from isogloss.storage import local_folder
 
 if TYPE_CHECKING:
     from isogloss.bench.material import Material
@@ -26,10 +26,11 @@ MODEL_STAGES = ("filter", "classifier", "phrases", "scores")
 
 def open_finished(location: str, overrides: Sequence[str]) -> tuple[Job, list[str]]:
     """The workspace under the settings that made it, and those settings as overrides, with the given ones last."""
-    workspace = Workspace.at(location)
+    given = load_settings(overrides=overrides)
+    workspace = find_workspace(location, given)
     if "expression_scores" not in workspace.table_names():
         raise UserError(f"{workspace.root} holds no finished run. Give the --out folder of one, or no folder.")
-    spark = start_spark(load_settings(overrides=overrides))
+    spark = start_spark(given, workspace)
     tables = Tables(spark, workspace)
     tables.state("runs")
     done = tables.read("runs").where((F.col("status") == "done") & F.col("stage").isin("sentences", *MODEL_STAGES))
@@ -67,7 +68,7 @@ def material(job: Job, most: int) -> "Material":
             "sampler": settings.scoring.sampler,
         },
         spans,
-        job.model_behind(classifier.STAGE),
+        local_folder(job.model_behind(classifier.STAGE)),
         scores.options(settings),
         settings.runtime.precision,
         settings.runtime.batch_tokens,

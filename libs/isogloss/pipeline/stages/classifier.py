@@ -16,6 +16,7 @@ from isogloss.pipeline.stage import Job, Output, Stage, counts_by, own_model_fil
 from isogloss.pipeline.stages import filter
 from isogloss.pipeline.training import Recipe, train_model
 from isogloss.progress import log
+from isogloss.storage import Location
 
 SIGNIFICANCE = 0.01
 MIN_KEPT_SENTENCES = 10
@@ -60,7 +61,7 @@ def build(job: Job, sentences: DataFrame, filtered: DataFrame) -> Output:
     return Output({"test_predictions": predictions}, metrics, folder, summary.format_map(metrics))
 
 
-def recipe(settings: Classifier, filter_model: Path) -> Recipe:
+def recipe(settings: Classifier, filter_model: Location) -> Recipe:
     encoder = settings.encoder or str(filter_model)
     return Recipe(encoder, settings, continues=not settings.encoder, most_hidden=settings.most_hidden)
 
@@ -74,7 +75,7 @@ def _examples(training: DataFrame, filtered: DataFrame) -> DataFrame:
     return examples.withColumn("internationality", F.lit(None).cast("double"))
 
 
-def predict(folder: Path, runtime: Runtime, rows: list[Row]) -> Iterator[Row]:
+def predict(folder: Location, runtime: Runtime, rows: list[Row]) -> Iterator[Row]:
     from isogloss.pipeline import worker_models
 
     predictor = worker_models.predictor(folder, runtime)

@@ -15,6 +15,7 @@ from isogloss.pipeline.baselines import collect_sample, internationality_accurac
 from isogloss.pipeline.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job, Output, Stage, counts_by, own_model_files
 from isogloss.pipeline.training import Recipe, train_model
+from isogloss.storage import Location
 
 FILTERING = Work(
     "filtering",
@@ -71,7 +72,7 @@ def recipe(settings: Filter) -> Recipe:
     )
 
 
-def predict(folder: Path, runtime: Runtime, rows: list[Row]) -> Iterator[Row]:
+def predict(folder: Location, runtime: Runtime, rows: list[Row]) -> Iterator[Row]:
     from isogloss.pipeline import worker_models
 
     predictor = worker_models.predictor(folder, runtime)

@@ -18,6 +18,7 @@ from isogloss.pipeline import flairs, merging, scanning, tombstones
 from isogloss.pipeline.merging import DUPLICATE, FORGOTTEN, KEPT, NO_GROUP, OUTCOMES, REJECTED
 from isogloss.pipeline.scanning import of_kind
 from isogloss.pipeline.schemas import columns
+from isogloss.pipeline.shipping import ship
 from isogloss.pipeline.sources import CRAWL, HOLDERS, Source
 from isogloss.pipeline.stage import Job, Output, Stage
 from isogloss.pipeline.stamps import digest
@@ -42,6 +43,8 @@ def watches(job: Job) -> dict[str, Any]:
 
 
 def build(job: Job) -> Output:
+    if job.settings.groups.by == "flair_country" and (rules := job.settings.groups.flair_rules):
+        ship(job, rules, rules)
     _clear_index(job)
     held = [source for source in job.inputs if source.counts is not None]
     surveyed = scanning.survey(job, [source for source in job.inputs if source.by_flair and source not in held])

@@ -17,6 +17,7 @@ from isogloss.pipeline.shipping import ship
 from isogloss.pipeline.stage import Job, Output, Stage, own_model_files
 from isogloss.pipeline.stages import classifier
 from isogloss.pipeline.usage import usage_by_side
+from isogloss.storage import Location
 
 PLACE = ("sentence_id", "start_char", "end_char")
 SHARE_SCHEMA = (
@@ -92,7 +93,7 @@ def _share(row: Row) -> Share:
     return Share(Span._make(row[name] for name in Span._fields), row["draws"], row["weight"])
 
 
-def score(model: Path, settings: Settings, shares: Sequence[Share]) -> np.ndarray:
+def score(model: Location, settings: Settings, shares: Sequence[Share]) -> np.ndarray:
     from isogloss.attribution.soc import score_shares
     from isogloss.pipeline import worker_models
 
@@ -100,7 +101,7 @@ def score(model: Path, settings: Settings, shares: Sequence[Share]) -> np.ndarra
     return score_shares(predictor, worker_models.sampler(settings.scoring, settings.runtime), options(settings), shares)
 
 
-def _score_rows(model: Path, settings: Settings, rows: list[Row]) -> Iterator[Row]:
+def _score_rows(model: Location, settings: Settings, rows: list[Row]) -> Iterator[Row]:
     for row, value in zip(rows, score(model, settings, list(map(_share, rows))).tolist(), strict=True):
         yield row | {"score": value}
 

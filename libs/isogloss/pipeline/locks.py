@@ -1,0 +1,111 @@
+"""One writer to a workspace at a time. Neither a disk nor a store keeps two Delta writers apart."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from isogloss.corpus.inputs import reaching
+from isogloss.errors import UserError
+from isogloss.progress import log
+from isogloss.storage import Location, entries
+
+LOCK = ".isogloss-lock"
+BEAT_SECONDS = 2.0
+LEASE_SECONDS = 30.0
+RELEASED = b"released"
+
+
+def _busy(root: Location) -> UserError:
+    return UserError(f"Another run is writing to {root}. Wait for it to end.")
+
+
+@contextmanager
+def locked(root: Path) -> Iterator[None]:
+    """The system frees this lock when its holder dies."""
+    lock = FileLock(root / LOCK, blocking=False)
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise _busy(root) from None
+    except OSError as error:
+        raise UserError(f"Cannot write to {root}: {error.strerror}. Choose another --out.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def leased(root: Location) -> Iterator[None]:
+    """Each holder creates the next numbered file, and keeps rewriting it. One that stands still is a dead run's.
+
+    The store lets only one of two create a file, and no two machines' clocks are compared.
+    """
+    with reaching(str(root)):
+        own = _take(root)
+    ended = threading.Event()
+    beating = threading.Thread(target=_beat, args=(own, ended), daemon=True)
+    beating.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        beating.join()
+        # If the store is out of reach, the lease runs out instead.
+        with suppress(Exception):
+            own.write_bytes(RELEASED)
+
+
+def _take(root: Location) -> Location:
+    earlier = entries(root / LOCK)
+    if earlier and _is_alive(earlier[-1]):
+        raise _busy(root)
+    own = root / LOCK / f"{int(earlier[-1].name) + 1 if earlier else 0:012}"
+    try:
+        with own.open("xb") as file:
+            file.write(b"taken")
+    except FileExistsError:
+        raise _busy(root) from None
+    if _is_overtaken(own):
+        raise _busy(root)
+    for lease in earlier:
+        lease.unlink(missing_ok=True)
+    return own
+
+
+def _is_alive(lease: Location) -> bool:
+    deadline = time.monotonic() + LEASE_SECONDS
+    try:
+        first = latest = lease.read_bytes()
+        if first != RELEASED:
+            log.info("The workspace is held. Waiting up to %.0f s for a sign of life.", LEASE_SECONDS)
+        while latest == first != RELEASED and time.monotonic() < deadline:
+            time.sleep(BEAT_SECONDS / 2)
+            latest = lease.read_bytes()
+    except FileNotFoundError:
+        # Only a later holder deletes it.
+        return True
+    return latest not in (first, RELEASED)
+
+
+def _is_overtaken(own: Location) -> bool:
+    return any(lease.name > own.name for lease in entries(own.parent))
+
+
+def _beat(own: Location, ended: threading.Event) -> None:
+    for beat in count():
+        if ended.wait(BEAT_SECONDS):
+            return
+        with suppress(Exception):
+            if _is_overtaken(own):
+                log.error("isogloss: This run stood still for so long that another took over the workspace.")
+                # Every stage survives a sudden end, but not a second writer.
+                os._exit(2)
+            own.write_bytes(str(beat).encode())

@@ -1,0 +1,64 @@
+"""Workspaces on an S3 server on loopback."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+from isogloss.demo.generator import generate
+from support import ISOGLOSS, JOBS, everything_stored, read_table, scores_of, set_options
+
+pytestmark = pytest.mark.cluster
+
+
+def downloaded(bucket, folder):
+    for stored in bucket.objects.filter(Prefix="study/"):
+        if not stored.key.endswith("/"):
+            (folder / stored.key).parent.mkdir(parents=True, exist_ok=True)
+            bucket.download_file(stored.key, folder / stored.key)
+    return folder / "study"
+
+
+def test_the_demo_runs_and_forgets_on_s3_with_keys_from_the_environment(bucket, tmp_path):
+    def isogloss(*arguments):
+        process = subprocess.run([ISOGLOSS, *arguments], capture_output=True, text=True, cwd=tmp_path)
+        assert process.returncode == 0, process.stderr[-5000:]
+        return process
+
+    assert "uncle sam" in isogloss("demo", "--out", "s3://dumps/study").stdout
+    assert list(tmp_path.iterdir()) == []
+    assert ": running" not in isogloss("demo", "--out", "s3a://dumps/study/").stderr
+    query = "SELECT score FROM expression_scores WHERE expression = 'the car park'"
+    assert json.loads(isogloss("sql", "s3://dumps/study", query, "--format", "json").stdout)["score"] < 0
+
+    before = downloaded(bucket, tmp_path / "before")
+    kept = set(read_table(before, "sentences").comment_id)
+    post = max((post for post in generate(0) if post["id"] in kept), key=lambda post: len(post.get("body", "")))
+    (author_id,) = read_table(before, "comments").query("id == @post['id']").author_id
+    isogloss("forget", "s3://dumps/study", "--author", post["author"])
+    assert author_id in everything_stored(before / "tables")
+    after = downloaded(bucket, tmp_path / "after")
+    assert author_id not in everything_stored(after / "tables")
+    assert len(list(after.glob("models/*/*/STALE"))) == 2
+
+
+def test_executors_that_share_only_s3_with_the_driver_take_its_keys_from_sparks_properties(
+    bucket, start_cluster, study, tmp_path
+):
+    cluster, events = start_cluster(), tmp_path / "events"
+    events.mkdir()
+    names = {"access.key": "ACCESS_KEY_ID", "secret.key": "SECRET_ACCESS_KEY", "endpoint": "ENDPOINT_URL"}
+    with cluster.properties.open("a") as file:
+        for key, name in names.items():
+            print(f"spark.hadoop.fs.s3a.{key}={cluster.environment.pop(f'AWS_{name}')}", file=file)
+        print(f"spark.eventLog.enabled=true\nspark.eventLog.compress=false\nspark.eventLog.dir={events}", file=file)
+    bucket.upload_file(study[0], "in.ndjson")
+    options = [*study[1:], *set_options(["runtime.training_processes=2", "runtime.checkpoint_seconds=5"])]
+    process = cluster.submit(JOBS / "pipeline.py", "s3://dumps/in.ndjson", *options, "--out", "s3://dumps/study")
+    assert process.returncode == 0, process.stdout[-5000:]
+    scores = scores_of(downloaded(bucket, tmp_path)).score
+    assert scores["mom"] > 0 > scores["mum"]
+    logged = everything_stored(events) + process.stdout
+    assert "fs.s3a.secret.key" in logged
+    assert os.environ["AWS_SECRET_ACCESS_KEY"] not in logged
