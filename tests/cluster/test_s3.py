@@ -26,7 +26,7 @@ def test_the_demo_runs_and_forgets_on_s3_with_keys_from_the_environment(bucket, 
         assert process.returncode == 0, process.stderr[-5000:]
         return process
 
-    assert "uncle sam" in isogloss("demo", "--out", "s3://dumps/study").stdout
+    assert "the high street" in isogloss("demo", "--out", "s3://dumps/study").stdout
     assert list(tmp_path.iterdir()) == []
     assert ": running" not in isogloss("demo", "--out", "s3a://dumps/study/").stderr
     query = "SELECT score FROM expression_scores WHERE expression = 'the car park'"

@@ -58,5 +58,9 @@ def test_an_object_store_is_listed_and_read(bucket):
         posts = [post.body for path in paths for _, post in PostReader(Layout(), b"key").read(path)]
         assert posts == ["2016/RC_05.gz", "2016/RC_06.gz"]
         assert len(set(map(file_stamp, paths))) == 2
+    for name, content in [("plain.ndjson", b'{"body": "plain"}'), ("plain.csv", b"body\nplain")]:
+        bucket.put_object(Key=name, Body=content)
+        (path,) = find_inputs([f"s3://dumps/{name}"])
+        assert [post.body for _, post in PostReader(Layout(), b"key").read(path)] == ["plain"]
     with pytest.raises(UserError, match=r"s3://dumps/2017\.gz does not exist"):
         find_inputs(["s3://dumps/2017.gz"])

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, Literal
 
+from fsspec.spec import AbstractBufferedFile
 from upath import UPath
 from zstandard import ZstdDecompressor, ZstdError
 
@@ -54,7 +55,8 @@ def open_bytes(path: InputPath, unzst: ZstdDecompressor | None = None) -> Iterat
         with path.open("rb") as file, openers.get(path.suffix.lower(), nullcontext)(file) as stream:
             if path.suffix.lower() in openers and not path.stat().st_size:
                 raise EOFError("it is empty")
-            yield stream, file.tell
+            # A store's own file cannot bound the length of a line.
+            yield (io.BufferedReader(stream) if isinstance(stream, AbstractBufferedFile) else stream), file.tell
     except PermissionError:
         raise UserError(f"{path} may not be read. Check its permissions.") from None
     except (EOFError, OSError, zlib.error, lzma.LZMAError, ZstdError) as error:

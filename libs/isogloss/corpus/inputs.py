@@ -11,12 +11,13 @@ from upath import UPath
 from isogloss.corpus.files import InputPath, kind_of
 from isogloss.errors import UserError
 from isogloss.progress import log
+from isogloss.storage import located
 
 OBJECT_STORES = ("s3", "s3a", "gs", "gcs", "az", "abfs", "abfss", "hdfs")
 # The file that marks a workspace, whose own tables are no input.
 SECRET_FILE = "secret.key"
 KINDS_IN_WORDS = "dumps, or .ndjson, .csv, .tsv, .parquet or .txt files"
-_PAPERS = re.compile(r"readme|licen[cs]e|notice|copying|changelog|checksums|(md5|sha\d+)sums?", re.IGNORECASE)
+PAPERS = re.compile(r"readme|licen[cs]e|notice|copying|changelog|checksums|(md5|sha\d+)sums?", re.IGNORECASE)
 # Azure's container@account is no credential.
 _CREDENTIALS = re.compile(r"://[^/]*:[^@]*@|\?.*=")
 
@@ -32,7 +33,7 @@ def locate(name: str) -> InputPath:
     if scheme not in OBJECT_STORES:
         raise UserError(f"{name} is in no known store ({', '.join(OBJECT_STORES)}). Use one, or a path.")
     with reaching(name):
-        return UPath(name)
+        return located(name)
 
 
 @contextmanager
@@ -63,7 +64,7 @@ def _files_at(path: InputPath) -> list[InputPath]:
         return [path]
     matches: list[InputPath] = list(path.iterdir()) if path.is_dir() else _matching(path)
     files = [file for match in matches for file in _walk(match)]
-    wanted = [file for file in files if kind_of(file) and not _PAPERS.search(file.name)]
+    wanted = [file for file in files if kind_of(file) and not PAPERS.search(file.name)]
     if not wanted:
         raise UserError(f"{path} holds no input. Give {KINDS_IN_WORDS}.")
     if others := sorted(file.name for file in set(files) - set(wanted)):

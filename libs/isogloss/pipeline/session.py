@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import joblib
+import platformdirs
 import psutil
 from py4j.protocol import Py4JJavaError
 from pyspark import SparkConf, SparkContext
@@ -64,6 +65,8 @@ def start_spark(settings: Settings, workspace: Workspace | None = None) -> Spark
         affordable = (psutil.virtual_memory().total - BYTES_FOR_DRIVER) // BYTES_PER_WORKER
         cores = settings.runtime.cores or max(1, min(joblib.cpu_count(), affordable))
         sized = {"spark.master": f"local[{cores}]", "spark.sql.shuffle.partitions": str(cores)}
+        # Spark would leave this empty folder wherever it is started.
+        sized["spark.sql.warehouse.dir"] = str(platformdirs.user_cache_path("isogloss") / "warehouse")
         properties = sized | read_yaml(CONF / "spark-local.yaml") | properties
     elif workspace:
         properties[f"spark.executorEnv.{SHIPPED_MODELS}"] = str(workspace.pretrained)
