@@ -3,9 +3,15 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 AIRFLOW := .venv-airflow
+EXTRAS ?= dev
+# PyPI's torch is the CUDA build. With TORCH=cpu, PyTorch's own small build is installed first.
+TORCH ?= cuda
+JARS ?= delta
+EDITABLE ?= --editable
+PACKED := build/environment
 JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/java,java)
 
-.PHONY: demo test test-cluster lint install airflow java
+.PHONY: demo test test-cluster lint install jars environment airflow java
 
 demo: java $(INSTALLED)
 	@$(BIN)/isogloss demo
@@ -25,6 +31,18 @@ lint: $(INSTALLED)
 
 install: $(INSTALLED)
 
+# Spark's first start fetches them too. JARS="delta s3" adds those for a workspace on S3.
+jars: java $(INSTALLED)
+	$(BIN)/python -m isogloss.pipeline.java $(JARS)
+
+# For --archives. Python finds its environment beside itself, so this one runs wherever it is unpacked.
+environment:
+	rm -rf $(PACKED) build/lib
+	$(MAKE) install VENV=$(PACKED) EXTRAS=s3 EDITABLE=
+	mkdir -p dist
+	tar --create --use-compress-program "gzip -1" --file dist/environment.tar.gz --directory $(PACKED) .
+	rm -rf $(PACKED)
+
 airflow: $(AIRFLOW)/.installed
 
 # Its Spark provider installs a client that collides with pyspark.
@@ -40,5 +58,6 @@ java:
 $(INSTALLED): pyproject.toml constraints.txt
 	@echo "Installing into $(VENV); this takes a few minutes the first time." >&2
 	@$(PYTHON) -m venv $(VENV)
-	@$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]" >&2
+	@$(if $(filter cpu,$(TORCH)),$(BIN)/pip install --quiet --constraint constraints.txt --index-url https://download.pytorch.org/whl/cpu --no-deps torch >&2)
+	@$(BIN)/pip install --quiet --constraint constraints.txt $(EDITABLE) ".[$(EXTRAS)]" >&2
 	@touch $@

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from importlib.metadata import version
 from pathlib import Path
@@ -71,3 +72,8 @@ def _fetch(java: str, group: str, artifact: str, revision: str, jar: Path) -> No
         if ivy_run.returncode or not fetched.is_file():
             raise UserError(f"Could not download {group}:{artifact}:{revision}. Check the network, or put it at {jar}.")
         fetched.replace(jar)
+
+
+if __name__ == "__main__":
+    for kind in sys.argv[1:]:
+        print(*{"delta": delta_jars, "s3": s3_jars}[kind](find_java()), sep="\n")
