@@ -66,6 +66,30 @@ scoring:
   window: 10
   resample_share: 0.2
 
+counterfactuals:
+  datasets: {}
+  black_boxes: [forest, mlp, distilbert]
+  methods: [sedc, growing-net, growing-language, polyjuice, xspells, cfgan, guided]
+  texts: 100
+  test_share: 0.3
+  max_queries: 50000
+  queries_for: {}
+  max_seconds: 60
+  max_training_seconds: 7200
+  features: tfidf
+  transformer: distilbert/distilbert-base-uncased
+  wordnet: null
+  masked_model: distilbert/distilbert-base-uncased
+  encoder: sentence-transformers/all-MiniLM-L6-v2
+  fluency_model: distilbert/distilgpt2
+  polyjuice: uw-hai/polyjuice
+  judging_model: openai-community/gpt2
+  judging_encoder: sentence-transformers/all-MiniLM-L6-v2
+  transformer_steps: 100
+  stand_in_steps: 120
+  vae_steps: 500
+  gan_steps: 100
+
 runtime:
   precision: auto
   cores: null

@@ -1,4 +1,4 @@
-"""A daily crawl and a weekly mining run. docs/cluster.md lists the environment variables.
+"""A daily crawl, a weekly mining run and the counterfactual benchmark. docs/cluster.md lists their variables.
 
 Every job brings the workspace up to date and skips what is done, so a retry or a backfill repeats no work.
 """
@@ -14,7 +14,9 @@ from airflow.sdk import DAG, BaseHook, chain
 JOBS = Path(__file__).resolve().parents[1]
 CONNECTION = "isogloss_spark"
 STAGES = ("ingest", "authors", "sentences", "filter", "classifier", "phrases", "scores")
-STUDY = ["--out", os.environ["ISOGLOSS_WORKSPACE"], "--config", os.environ.get("ISOGLOSS_CONFIG", "laptop")]
+WORKSPACE = os.environ["ISOGLOSS_WORKSPACE"]
+# Its own, so that it never holds up a crawl.
+BENCHMARK_WORKSPACE = os.environ.get("ISOGLOSS_BENCHMARK_WORKSPACE") or f"{WORKSPACE.rstrip('/')}-counterfactuals"
 INPUTS = [os.environ["ISOGLOSS_INPUT"]] if os.environ.get("ISOGLOSS_INPUT") else []
 
 
@@ -25,18 +27,19 @@ class SubmitJob(SparkSubmitOperator):
         super().execute(context)
 
 
-def job(name: str, *arguments: str) -> SubmitJob:
+def job(name: str, *arguments: str, out: str = WORKSPACE) -> SubmitJob:
     return SubmitJob(
         task_id=name,
         name=f"isogloss-{name}",
         application=str(JOBS / f"{name}.py"),
-        application_args=[*arguments, *STUDY],
+        application_args=[*arguments, "--out", out, "--config", os.environ.get("ISOGLOSS_CONFIG") or "laptop"],
         conn_id=CONNECTION,
         properties_file=os.environ.get("ISOGLOSS_SPARK_PROPERTIES"),
+        archives=os.environ.get("ISOGLOSS_ARCHIVES"),
     )
 
 
-def scheduled(name: str, schedule: str) -> DAG:
+def scheduled(name: str, schedule: str | None) -> DAG:
     # A workspace takes one job at a time, so the retries must outlast the other DAG's run.
     retries = {"retries": int(os.environ.get("ISOGLOSS_RETRIES", "24")), "retry_delay": timedelta(hours=1)}
     start = datetime(2025, 1, 1, tzinfo=UTC)
@@ -48,3 +51,6 @@ with scheduled("isogloss_crawl", "0 1 * * *") as crawl:
 
 with scheduled("isogloss_mining", "0 13 * * 6") as mining:
     chain(job(STAGES[0], *INPUTS), *map(job, STAGES[1:]))
+
+with scheduled("isogloss_counterfactuals", None) as benchmark:
+    job("counterfactuals", out=BENCHMARK_WORKSPACE)

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from functools import reduce
 from importlib import resources
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 import pycountry
 import yaml
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic import NonNegativeInt as Count
 from pydantic import PositiveInt as Positive
 
@@ -29,24 +29,26 @@ def is_country(code: str) -> bool:
     return code.upper() == KOSOVO or pycountry.countries.get(alpha_2=code) is not None
 
 
+def _known_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+        return codecs.lookup(name).name
+    except LookupError:
+        raise ValueError(f"'{name}' is not an encoding that Python knows") from None
+
+
+Encoding = Annotated[str, AfterValidator(_known_encoding)]
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Input(Section):
     text_column: str | None
-    encoding: str
+    encoding: Encoding
     day_first: bool | None
     max_reject_share: Share
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, name: str) -> str:
-        try:
-            "a".encode(name)
-            return codecs.lookup(name).name
-        except LookupError:
-            raise ValueError(f"'{name}' is not an encoding that Python knows") from None
 
 
 class Side(Section):
@@ -156,6 +158,44 @@ class Scoring(Section):
     resample_share: Annotated[float, Field(gt=0, le=1)]
 
 
+class DataSet(Section):
+    # Null stands for the generated one.
+    path: str | None
+    encoding: Encoding | None = None
+    text_column: str | None = None
+    label_column: str | None = None
+    drop: re.Pattern[str] | None = None
+    balance: bool = False
+    keep_duplicates: bool = False
+    texts: Positive | None = None
+    black_boxes: list[str] | None = None
+
+
+class Counterfactuals(Section):
+    datasets: dict[str, DataSet]
+    black_boxes: Annotated[list[str], Field(min_length=1)]
+    methods: Annotated[list[str], Field(min_length=1)]
+    texts: Annotated[int, Field(ge=1, le=10_000)]
+    test_share: Annotated[float, Field(gt=0, le=0.5)]
+    max_queries: Annotated[int, Field(ge=3)]
+    queries_for: dict[str, Annotated[int, Field(ge=3)]]
+    max_seconds: Annotated[float, Field(gt=0)]
+    max_training_seconds: Positive
+    features: Literal["tfidf", "counts"]
+    transformer: str
+    wordnet: str | None
+    masked_model: str
+    encoder: str
+    fluency_model: str
+    polyjuice: str
+    judging_model: str
+    judging_encoder: str
+    transformer_steps: Positive
+    stand_in_steps: Positive
+    vae_steps: Positive
+    gan_steps: Positive
+
+
 class Runtime(Section):
     precision: Literal["auto", "bf16", "fp32"]
     cores: Positive | None
@@ -175,6 +215,7 @@ class Settings(Section):
     classifier: Classifier
     phrases: Phrases
     scoring: Scoring
+    counterfactuals: Counterfactuals
     runtime: Runtime
     spark: dict[str, str]
 
@@ -258,7 +299,8 @@ def _explain(problem: Any) -> str:
         return f"Setting '{key}': {problem['msg'].removeprefix('Value error, ')}{given}."
     section: Any = Settings
     for name in problem["loc"][:-1]:
-        section = section.model_fields[name].annotation
+        # Below a mapping of names, the next key is the user's own.
+        section = get_args(section)[1] if get_args(section) else section.model_fields[name].annotation
     known = list(section.model_fields)
     close = difflib.get_close_matches(str(problem["loc"][-1]), known, n=1)
     mend = f"Did you mean '{close[0]}'?" if close else f"The keys there are: {', '.join(known)}."

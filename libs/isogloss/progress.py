@@ -15,7 +15,8 @@ SECONDS_BETWEEN_LOG_LINES = 20
 
 def describe(done: int, total: int, unit: str, rate: float) -> str:
     left = timedelta(seconds=round(max(total - done, 0) / rate)) if rate else "unknown time"
-    return f"{done:,}/{total:,} {unit}, {rate:,.0f}/s, {left} left"
+    speed = f"{60 * rate:.1f}/min" if 0 < rate < 1 else f"{rate:,.0f}/s"
+    return f"{done:,}/{total:,} {unit}, {speed}, {left} left"
 
 
 @contextmanager

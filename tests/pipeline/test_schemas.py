@@ -26,6 +26,15 @@ VERSION_1 = {
     "expression_scores": "expression string, score double, score_low double, score_high double, occurrences bigint, "
     "authors bigint, target_count bigint, reference_count bigint, log_odds_z double, "
     "kind string, label string, example string",
+    "counterfactuals": "dataset string, black_box string, method string, text_id int, text string, "
+    "counterfactual string, flipped boolean, label string, new_label string, word_edits int, "
+    "embedding_distance double, lm_loss double, text_lm_loss double, queries bigint, seconds double, failure string",
+    "counterfactual_summary": "dataset string, black_box string, method string, texts bigint, flip_rate double, "
+    "median_word_edits double, median_embedding_distance double, median_lm_loss double, median_added_lm_loss double, "
+    "median_queries double, mean_seconds double, max_queries bigint, training_seconds double, "
+    "black_box_accuracy double",
+    "counterfactual_comparisons": "dataset string, black_box string, measure string, method string, "
+    "other_method string, texts bigint, mean_difference double, p_value double",
     "metrics": "stage string, name string, value double",
     "runs": "run_id string, stage string, status string, started_at timestamp, seconds double, "
     "inputs string, settings string",

@@ -35,7 +35,7 @@ class GapFiller:
     def __init__(self, model: Any, tokenizer: Any, hardware: Hardware) -> None:
         """Takes the masked language model apart."""
         self._encoder = FrozenEncoder(model.base_model, hardware, tokenizer.pad_token_id)
-        word_ids, self._words = zip(*sorted(_whole_words(tokenizer).items()), strict=True)
+        word_ids, self.words = zip(*sorted(whole_words(tokenizer).items()), strict=True)
         # Projecting onto the vocabulary is a third of the model's work, and only whole words at gaps need it.
         whole = model.get_output_embeddings()
         weight, bias = (values[list(word_ids)].to(hardware.dtype) for values in (whole.weight, whole.bias))
@@ -62,8 +62,7 @@ class GapFiller:
             wanted = [
                 start + position for ids, start in zip(chosen, starts, strict=False) for position in positions[ids]
             ]
-            states = self._encoder.states(chosen, wanted + [0] * (-len(wanted) % ROW_STEP))
-            logits, words = self._head(inputs_embeds=states[None]).logits[0, : len(wanted)].float().topk(TOP_WORDS)
+            logits, words = self._logits(chosen, wanted).topk(TOP_WORDS)
             # In the vocabulary's order, so that two near-equal words trading places changes nothing.
             words, order = words.sort()
             return torch.stack([words.float(), logits.gather(1, order).softmax(1).cumsum(1)], 1)
@@ -73,10 +72,25 @@ class GapFiller:
         rows = {place: row for row, place in enumerate(places)}
         words, cumulative = results[[rows[gap.ids, gap.position] for gap in gaps]].numpy().transpose(1, 0, 2)
         picked = (cumulative[:, :-1] < np.array([[gap.dice] for gap in gaps])).sum(1)
-        return [self._words[int(word)] for word in words[np.arange(len(gaps)), picked]]
+        return [self.words[int(word)] for word in words[np.arange(len(gaps)), picked]]
+
+    def log_probabilities(self, sequences: Sequence[Sequence[int]], positions: Sequence[int]) -> np.ndarray:
+        """Of each of `words`, at one position in each sequence."""
+
+        def work(batch: list[int]) -> torch.Tensor:
+            starts = accumulate((len(sequences[i]) for i in batch), initial=0)
+            wanted = [start + positions[i] for i, start in zip(batch, starts, strict=False)]
+            return self._logits([sequences[i] for i in batch], wanted).log_softmax(1)
+
+        order, results = self._encoder.in_batches(sequences, work)
+        return results.numpy()[np.argsort(order)]
+
+    def _logits(self, sequences: Sequence[Sequence[int]], wanted: list[int]) -> torch.Tensor:
+        states = self._encoder.states(sequences, wanted + [0] * (-len(wanted) % ROW_STEP))
+        return self._head(inputs_embeds=states[None]).logits[0, : len(wanted)].float()
 
 
-def _whole_words(tokenizer: Any) -> dict[int, str]:
+def whole_words(tokenizer: Any) -> dict[int, str]:
     """The tokens that spell a word on their own."""
     spelled = {i: tokenizer.convert_tokens_to_string([t]).strip() for t, i in tokenizer.get_vocab().items()}
     words = {i: word for i, word in spelled.items() if word.isalnum()}

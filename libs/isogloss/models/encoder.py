@@ -39,6 +39,12 @@ class FrozenEncoder:
         )
         self._batch_tokens = batch_tokens or default_batch_tokens(hardware.device)
 
+    def means(self, sequences: Sequences, batch: list[int]) -> torch.Tensor:
+        lengths = [len(sequences[i]) for i in batch]
+        states = self.states([sequences[i] for i in batch], range(sum(lengths)))
+        segments = torch.tensor(lengths).to(states.device, non_blocking=True)
+        return torch.segment_reduce(states.float(), "mean", lengths=segments, unsafe=True)
+
     @torch.inference_mode()
     def in_batches(
         self, sequences: Sequences, work: Callable[[list[int]], torch.Tensor]

@@ -10,7 +10,7 @@ from isogloss.errors import UserError
 from isogloss.storage import local_folder, located, stamp_of
 
 WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin", "model.safetensors.index.json")
-TOKENIZER_FILES = ("tokenizer.json", "vocab.txt", "spiece.model", "sentencepiece.bpe.model")
+TOKENIZER_FILES = ("tokenizer.json", "vocab.txt", "vocab.json", "spiece.model", "sentencepiece.bpe.model")
 # Those whose head needs nothing from the encoder but its states.
 SAMPLER_TYPES = ("bert", "distilbert", "roberta", "xlm-roberta")
 # An environment variable of a cluster's executors: the folder to which the driver copies models.

@@ -21,10 +21,7 @@ class Predictor:
         features = internationality_features(internationality or [None] * len(sequences))
 
         def classify(batch: list[int]) -> torch.Tensor:
-            lengths = [len(sequences[i]) for i in batch]
-            states = self._encoder.states([sequences[i] for i in batch], range(sum(lengths)))
-            segments = torch.tensor(lengths).to(self._device, non_blocking=True)
-            pooled = torch.segment_reduce(states.float(), "mean", lengths=segments, unsafe=True)
+            pooled = self._encoder.means(sequences, batch)
             return self.model.classify(pooled, features[batch].to(self._device, non_blocking=True))
 
         logits = np.empty((len(sequences), self.model.head.out_features))

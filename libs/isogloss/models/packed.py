@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional as F
+from transformers.pytorch_utils import Conv1D
 
 from isogloss.models.device import Hardware, has_native_bf16
 
@@ -36,10 +37,10 @@ def can_pack(config: Any, hardware: Hardware) -> bool:
 
 
 class PackedLinear(nn.Module):
-    def __init__(self, weight: torch.Tensor, bias: torch.Tensor) -> None:
+    def __init__(self, weight: torch.Tensor, bias: torch.Tensor | None) -> None:
         super().__init__()
         self._weight = torch.ops.mkldnn._reorder_linear_weight(weight.detach().contiguous(), 512)
-        self._bias = bias.detach()
+        self._bias = None if bias is None else bias.detach()
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         return torch.ops.mkldnn._linear_pointwise(rows, self._weight, self._bias, "none", [], "")
@@ -49,6 +50,15 @@ class PackedLinear(nn.Module):
 
     def then_add(self, rows: torch.Tensor, residual: torch.Tensor) -> torch.Tensor:
         return torch.ops.mkldnn._linear_pointwise.binary(rows, residual, self._weight, self._bias, "add")
+
+
+def pack_linear_layers(model: nn.Module, hardware: Hardware) -> None:
+    """For other architectures: their own forward pass, with weights that oneDNN need not lay out at every call."""
+    for name, module in list(model.named_modules()) if has_packed_kernels(hardware) else []:
+        # GPT-2's Conv1D is a linear layer with its weight transposed.
+        if isinstance(module, nn.Linear | Conv1D):
+            weight = module.weight.T if isinstance(module, Conv1D) else module.weight
+            model.set_submodule(name, PackedLinear(weight, module.bias))
 
 
 class _Layer(NamedTuple):

@@ -24,6 +24,10 @@ SOURCE = ("source", "string", "The input file, or crawl")
 LINE = ("line", "bigint", "The line on which the record starts; in Parquet, its row")
 AUTHOR_TAG = ("author_tag", "bigint", "A sealed checksum, by which the author's rows are found in dumps")
 
+DATASET = ("dataset", "string", "The data set's name")
+BLACK_BOX = ("black_box", "string", "forest, mlp, distilbert, or a user's model as it was named")
+CELL = [DATASET, BLACK_BOX, ("method", "string", "The method; polyjuice-stand-in is not Polyjuice's own model")]
+
 SCHEMAS: dict[str, list[Column]] = {
     "comments": [*POST, ("label", "string", "The value that grouped it, where flair did not"), SOURCE, LINE],
     "flairs": [
@@ -109,6 +113,46 @@ SCHEMAS: dict[str, list[Column]] = {
         ("kind", "string", "name or wording; null for n-grams"),
         ("label", "string", "Its commonest label in phrases"),
         ("example", "string", "The scored sentence in which it weighs most"),
+    ],
+    "counterfactuals": [
+        *CELL,
+        ("text_id", "int", "The text's place among those of its data set; the same for all methods"),
+        ("text", "string", "The test text"),
+        ("counterfactual", "string", "A text that the black box labels differently; null if none was found"),
+        ("flipped", "boolean", "Whether there is one, confirmed by asking the black box again"),
+        ("label", "string", "The black box's label for the text"),
+        ("new_label", "string", "Its label for the counterfactual"),
+        ("word_edits", "int", "Levenshtein distance over words and marks, ignoring case and spacing"),
+        ("embedding_distance", "double", "Cosine distance of the two Sentence-BERT embeddings"),
+        ("lm_loss", "double", "The judging model's mean token loss on the counterfactual, in nats"),
+        ("text_lm_loss", "double", "The same on the text, where there is a counterfactual"),
+        ("queries", "bigint", "Texts sent to the black box, the original and the last check included"),
+        ("seconds", "double", "Time of the search, without loading and training"),
+        ("failure", "string", "Why there is no counterfactual"),
+    ],
+    "counterfactual_summary": [
+        *CELL,
+        ("texts", "bigint", "Texts explained"),
+        ("flip_rate", "double", "The share of them that flipped"),
+        ("median_word_edits", "double", "Over the flips"),
+        ("median_embedding_distance", "double", "Over the flips"),
+        ("median_lm_loss", "double", "Over the flips"),
+        ("median_added_lm_loss", "double", "Of lm_loss less text_lm_loss, over the flips"),
+        ("median_queries", "double", "Over all texts"),
+        ("mean_seconds", "double", "Over all texts"),
+        ("max_queries", "bigint", "The budget for one text"),
+        ("training_seconds", "double", "Time to train the method's model, if it has one"),
+        ("black_box_accuracy", "double", "On up to 1,000 test texts; null for a user's model"),
+    ],
+    "counterfactual_comparisons": [
+        DATASET,
+        BLACK_BOX,
+        ("measure", "string", "word_edits, embedding_distance or lm_loss"),
+        ("method", "string", "One method"),
+        ("other_method", "string", "The other"),
+        ("texts", "bigint", "Texts that both flip"),
+        ("mean_difference", "double", "The method's value less the other's"),
+        ("p_value", "double", "Of a paired t-test, with Bonferroni's correction over the pairs of methods"),
     ],
     "metrics": [
         STAGE,

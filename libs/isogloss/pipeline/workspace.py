@@ -58,6 +58,11 @@ class Workspace:
         """What an unfinished stage has computed so far."""
         return self.root / ".isogloss-chunks"
 
+    @property
+    def counterfactual_parts(self) -> Location:
+        """What an unfinished benchmark has found so far."""
+        return self.root / ".isogloss-counterfactuals"
+
     def index(self, source_key: str, part: str) -> Location:
         """What a dump's survey leaves for later runs. It holds no text and no author's id."""
         return self.root / "index" / f"{source_key}.{part}"

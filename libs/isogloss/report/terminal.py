@@ -17,9 +17,12 @@ MAX_TABLE_ROWS = 1000
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
+def printable(text: str) -> str:
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
 def _cell(value: Any) -> Text:
-    text = "NULL" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
-    return Text("".join(c if c.isprintable() else " " for c in text))
+    return Text(printable("NULL" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)))
 
 
 def _print(columns: Sequence[Column], rows: Iterable[Sequence[Any]]) -> None:

@@ -1,0 +1,15 @@
+# The grid of docs/counterfactuals.md. Paths are relative to the folder in which the job is started.
+extends: laptop
+seed: 1
+
+counterfactuals:
+  datasets:
+    fake: {path: fake_news.csv, drop: '(The New York Times|Breitbart)\s*$', balance: true}
+    spam: {path: sms_spam.tsv}
+    polarity: {path: polarity, encoding: cp1252}
+    fake-published: {path: fake_news.csv, keep_duplicates: true, black_boxes: [forest, mlp]}
+    spam-published: {path: spam_as_published.csv, keep_duplicates: true, black_boxes: [forest, mlp]}
+    polarity-published: {path: polarity_as_published, encoding: cp1252, keep_duplicates: true, black_boxes: [forest, mlp]}
+  methods: [sedc, growing-net, growing-language, polyjuice-stand-in, xspells, cfgan, guided]
+  # Sized for two CPU cores. With a GPU, remove this line.
+  queries_for: {distilbert: 250, distilbert/guided: 600}

@@ -1,0 +1,82 @@
+"""The methods by name, and what each needs. Importing this loads no model library."""
+
+import importlib
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Literal
+
+from isogloss.config import Counterfactuals
+from isogloss.errors import UserError
+from isogloss.models.hub import model_folder, sampler_folder
+from isogloss.phrases.locate import fetch_parser
+
+STAND_IN = "polyjuice-stand-in"
+TRAINED_BLACK_BOXES = ("forest", "mlp", "distilbert")
+MODEL_SETTINGS = (
+    "encoder",
+    "masked_model",
+    "fluency_model",
+    "polyjuice",
+    "transformer",
+    "judging_model",
+    "judging_encoder",
+)
+
+
+@dataclass(frozen=True)
+class Kind:
+    # The keys of `counterfactuals` that shape its results.
+    settings: tuple[str, ...] = ()
+    parses: bool = False
+    # What it is trained once for.
+    trained_for: Literal["job", "dataset", "black box"] | None = None
+    # Raise this when new code gives other results, so that workspaces are brought up to date.
+    revision: int = 1
+
+
+METHODS = {
+    "sedc": Kind(),
+    "growing-net": Kind(("wordnet",), parses=True),
+    "growing-language": Kind(("encoder",), parses=True),
+    "polyjuice": Kind(("polyjuice", "fluency_model"), parses=True),
+    STAND_IN: Kind(("fluency_model", "stand_in_steps"), parses=True, trained_for="job"),
+    "xspells": Kind(("vae_steps",), trained_for="dataset"),
+    "cfgan": Kind(("encoder", "gan_steps"), trained_for="black box"),
+    "guided": Kind(("masked_model", "fluency_model", "wordnet")),
+}
+
+
+def method_name(typed: str) -> str:
+    if (name := typed.strip().lower().replace("_", "-")) not in METHODS:
+        raise UserError(f"There is no method '{typed}'. The methods are: {', '.join(METHODS)}.")
+    return name
+
+
+def module_of(method: str) -> ModuleType:
+    return importlib.import_module(f"{__package__}.methods.{method.replace('-', '_')}")
+
+
+def fetch(keys: tuple[str, ...], settings: Counterfactuals) -> dict[str, Path]:
+    """Download the models that these settings name. Gives each one's folder."""
+    names = {key: getattr(settings, key) for key in keys if key in MODEL_SETTINGS}
+    return {
+        name: Path((sampler_folder if key == "masked_model" else model_folder)(name)) for key, name in names.items()
+    }
+
+
+def fetch_for(method: str, settings: Counterfactuals) -> dict[str, Path]:
+    """All that a method reads besides its training."""
+    kind = METHODS[method]
+    try:
+        folders = fetch(kind.settings, settings) | (fetch_parser("bundled") if kind.parses else {})
+    except UserError as error:
+        raise UserError(f"{error} {STAND_IN} needs no such model." if method == "polyjuice" else str(error)) from error
+    if method == "polyjuice" and (folders[settings.polyjuice] / STAND_IN).exists():
+        raise UserError(f"{settings.polyjuice} holds a stand-in, whose rows must say so. Use the method {STAND_IN}.")
+    if "wordnet" in kind.settings:
+        from isogloss.counterfactual.wordnet import WORDNET, wordnet_folder
+
+        folder = wordnet_folder(settings.wordnet, fetch=method != "guided")
+        folders |= {WORDNET: folder} if folder else {}
+    return folders

@@ -1,0 +1,134 @@
+"""Texts and labels from a CSV or TSV file, with or without a header, or from a folder with one file a class."""
+
+import csv
+import io
+from collections import Counter
+from contextlib import suppress
+from itertools import takewhile
+from typing import NamedTuple
+
+from isogloss.config import DataSet, Input
+from isogloss.corpus.delimited import SEPARATORS
+from isogloss.corpus.files import InputPath
+from isogloss.corpus.inputs import PAPERS, locate, reaching
+from isogloss.corpus.layout import COLUMN_NAMES, HEADER_SEARCH_LINES, folded
+from isogloss.errors import UserError
+from isogloss.progress import log
+
+MAX_BYTES = 100 * 10**6
+MAX_CLASSES = 100
+TEXT_NAMES = [*COLUMN_NAMES["body"], "message", "review", "tweet", "headline", "title"]
+LABEL_NAMES = ["label", "labels", "class", "category", "target", "sentiment"]
+NAME_THE_COLUMNS = "Name them in a header, or set text_column and label_column under counterfactuals.datasets."
+# Each with the line on which it ends.
+Rows = list[tuple[int, list[str]]]
+
+
+class Example(NamedTuple):
+    text: str
+    label: str
+
+
+def read_examples(dataset: DataSet, options: Input) -> list[Example]:
+    path, encoding = locate(str(dataset.path)), dataset.encoding or options.encoding
+    with reaching(str(path)):
+        if not path.exists():
+            raise UserError(f"The data set {path} does not exist. Check the path.")
+        files = _class_files(path) if path.is_dir() else {"": path}
+        if sum(file.stat().st_size for file in files.values()) > MAX_BYTES:
+            raise UserError(f"{path} is larger than {MAX_BYTES // 10**6} MB. Give a sample of it.")
+        contents = {label: _decoded(file, encoding) for label, file in files.items()}
+    if "" not in contents:
+        lines = ((line.strip(), label) for label, text in contents.items() for line in io.StringIO(text, newline=None))
+        return [Example(line, label) for line, label in lines if line]
+    return _table(path, contents[""], dataset.text_column or options.text_column, dataset.label_column)
+
+
+def _decoded(file: InputPath, encoding: str) -> str:
+    try:
+        text = file.read_bytes().decode(encoding)
+        if "\0" not in text:
+            return text
+    except UnicodeError:
+        pass
+    raise UserError(
+        f"{file} is not {encoding.removesuffix('-sig')} text. Save it as UTF-8, or set input.encoding (cp1252, ...)."
+    )
+
+
+def _class_files(folder: InputPath) -> dict[str, InputPath]:
+    """A class is named by what sets its file's name apart: pos.txt and reviews.pos are both `pos`."""
+    found = (file for file in folder.iterdir() if file.is_file())
+    files = sorted((file for file in found if file.name[0] != "." and not PAPERS.search(file.name)), key=str)
+    if not 2 <= len(files) <= MAX_CLASSES or any(file.suffix.lower() in (".csv", ".tsv") for file in files):
+        raise UserError(f"{folder} must hold one plain text file for each class. For a table, name the file itself.")
+    parts = [file.name.split(".") for file in files]
+    first = _shared_start(parts)
+    last = _shared_start([own[first:][::-1] for own in parts])
+    return {".".join(own[first : len(own) - last]) or file.name: file for own, file in zip(parts, files, strict=True)}
+
+
+def _shared_start(lists: list[list[str]]) -> int:
+    return len(list(takewhile(lambda items: len(set(items)) == 1, zip(*lists, strict=False))))
+
+
+def _table(path: InputPath, content: str, text_column: str | None, label_column: str | None) -> list[Example]:
+    rows = _rows(path, content)
+    names = [[folded(own)] if own else usual for own, usual in [(text_column, TEXT_NAMES), (label_column, LABEL_NAMES)]]
+    for index, (_, cells) in enumerate(rows[:HEADER_SEARCH_LINES]):
+        header = list(map(folded, cells))
+        text_at, label_at = (next((header.index(name) for name in own if name in header), None) for own in names)
+        if text_at is not None and label_at is not None:
+            width, rows = len(cells), [row for row in rows[index + 1 :] if row[1] != cells]
+            break
+    else:
+        if text_column or label_column:
+            raise UserError(f"{path} has no header with '{names[0][0]}' and '{names[1][0]}'. Check the column names.")
+        width, text_at, label_at, rows = _guessed_columns(path, rows)
+    examples, spellings = [], dict[str, str]()
+    for line, cells in rows:
+        if any(cells[width:]):
+            raise UserError(f"Line {line} of {path} has {len(cells)} cells, not {width}. Put its text in quotes.")
+        text, label = (cells[at] if at < len(cells) else "" for at in (text_at, label_at))
+        if text and label:
+            examples.append(Example(text, spellings.setdefault(label.casefold(), label)))
+    if len(examples) < len(rows):
+        log.info("%s: passing over %s rows with no text or no label", path.name, len(rows) - len(examples))
+    return examples
+
+
+def _rows(path: InputPath, content: str) -> Rows:
+    """By the separator under which most of the first rows have the same number of cells."""
+    csv.field_size_limit(MAX_BYTES)
+    head = content[:100_000]
+
+    def evenness(separator: str) -> tuple[int, bool]:
+        widths = Counter(map(len, csv.reader(io.StringIO(head, newline=None), delimiter=separator)))
+        return max((rows for width, rows in widths.items() if width > 1), default=0), separator == "\t"
+
+    separator = max(SEPARATORS, key=evenness)
+    # TSV is often written with no quoting, and then a text may simply begin with a quotation.
+    for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE) if separator == "\t" else (csv.QUOTE_MINIMAL,):
+        lines = io.StringIO(content, newline=None)
+        reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
+        with suppress(csv.Error):
+            rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+            if not (separator == "\t" and any("\t" in cell and "\n" in cell for _, cells in rows for cell in cells)):
+                return [row for row in rows if any(row[1])]
+    raise UserError(f"{path} has broken quotes near line {reader.line_num}. Double the quotes within a quoted cell.")
+
+
+def _guessed_columns(path: InputPath, rows: Rows) -> tuple[int, int, int, Rows]:
+    """The one column of few values is the label, and the one of many words the text."""
+    width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0] if rows else 0
+    columns = [[cells[at] for _, cells in rows if len(cells) == width and cells[at]] for at in range(width)]
+    labels = [at for at, cells in enumerate(columns) if 2 <= len(set(cells)) <= min(MAX_CLASSES, len(cells) / 2)]
+    texts = [
+        at for at, cells in enumerate(columns) if at not in labels and sum(" " in c for c in cells) > len(cells) / 2
+    ]
+    if len(labels) != 1 or len(texts) != 1:
+        raise UserError(f"Cannot tell which columns of {path} hold the text and the label. {NAME_THE_COLUMNS}")
+    counts = Counter(columns[labels[0]])
+    # Titles and a header stand above the first row whose label occurs again.
+    first = next(i for i, (_, cells) in enumerate(rows) if len(cells) == width and counts[cells[labels[0]]] > 1)
+    return width, texts[0], labels[0], rows[first:]

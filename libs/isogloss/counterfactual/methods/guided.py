@@ -1,0 +1,170 @@
+"""Our own method: a beam over fluent word edits, led by what the black box answers."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from isogloss.counterfactual.black_box import BlackBox
+from isogloss.counterfactual.fluency import LanguageModel
+from isogloss.counterfactual.proposals import Proposer, pulling_words
+from isogloss.counterfactual.search import Method
+from isogloss.counterfactual.text import Edit, Text
+from isogloss.counterfactual.tools import Tools
+from isogloss.counterfactual.wordnet import open_wordnet, wordnet_folder
+
+Edits = tuple[Edit, ...]
+PLACES_PER_ROUND = 3
+ROUNDS_BEFORE_PROBING = 2
+BEAM_WIDTH = 2
+EXTENSIONS = 6
+MAX_EDITS = 40
+# A longer text is first narrowed down by occluding whole stretches.
+MAX_OCCLUDED = 64
+STRETCHES = 16
+FINALISTS = 6
+JUDGED_CHARACTERS = 150
+
+
+def load(tools: Tools, trained: Path | None) -> Method:
+    folder = wordnet_folder(tools.settings.wordnet, fetch=False)
+    proposer = Proposer(tools.masked_words(), open_wordnet(folder) if folder else None)
+    judge = tools.language_model(tools.settings.fluency_model)
+    return lambda text, seed, clock: partial(_search, text, proposer, judge)
+
+
+def _search(text: Text, proposer: Proposer, judge: LanguageModel, box: BlackBox) -> Iterator[str]:
+    beam = _Beam(text, box)
+    for _ in _steps(beam, proposer):
+        if beam.flips:
+            break
+    else:
+        return
+    yield text.edited(beam.shortest_flips()[0])
+    beam.undo_needless_edits()
+    finalists = [text.edited(edits) for edits in beam.shortest_flips()[:FINALISTS]]
+    yield finalists[0]
+    if len(finalists) > 1:
+        box.clock.check()
+        changed = [edit.position for edits in beam.shortest_flips()[:FINALISTS] for edit in edits]
+        first, last = (
+            text.spans[min(pick(changed), len(text.words) - 1)][0] if text.words else 0 for pick in (min, max)
+        )
+        around = slice(max(0, first - JUDGED_CHARACTERS), last + JUDGED_CHARACTERS)
+        yield finalists[judge.losses([finalist[around] for finalist in finalists]).argmin()]
+
+
+def _steps(beam: "_Beam", proposer: Proposer) -> Iterator[None]:
+    """From the cheap and fluent to the dear and blunt, pausing wherever a flip would be enough."""
+    text = beam.text
+    ranked = _ranked_places(beam)
+    rounds = [ranked[start : start + PLACES_PER_ROUND] for start in range(0, len(ranked), PLACES_PER_ROUND)]
+
+    def edit_in_context(chosen: list[list[int]]) -> Iterator[None]:
+        for places in chosen:
+            beam.measure(proposer.in_context(text, beam.best, places))
+            yield
+            for _ in range(2):
+                beam.grow()
+                yield
+
+    yield from edit_in_context(rounds[:ROUNDS_BEFORE_PROBING])
+    # No word that suits "see you at home" makes it spam, so the black box is asked which words do.
+    bag, words = pulling_words(proposer.common_words, text.edited(beam.best), beam.box)
+    beam.measure(proposer.placed(text, beam.best, ranked, words))
+    yield
+    while beam.grow():
+        yield
+    yield from edit_in_context(rounds[ROUNDS_BEFORE_PROBING:])
+    # Where no one edit shows a gain, as with labels alone, take all at once and leave the rest to undoing.
+    added = tuple(Edit(len(text.words), word, inserts=True) for word in dict.fromkeys([*words, *bag]))
+    removed = tuple(Edit(position, "") for position in ranked)
+    beam.attempt([added, *(removed[:count] + extra for count in range(1, len(ranked) + 1) for extra in ((), added))])
+    yield
+
+
+def _ranked_places(beam: "_Beam") -> list[int]:
+    """The words whose removal pulls hardest, first."""
+    places = list(range(len(beam.text.words)))
+    while len(places) > MAX_OCCLUDED:
+        stretches = [stretch.tolist() for stretch in np.array_split(places, STRETCHES)]
+        pulls = beam.box.pulls([[Edit(place, "") for place in stretch] for stretch in stretches], beam.text.edited)
+        kept = np.argsort(-pulls, kind="stable")[: max(STRETCHES // 4, MAX_OCCLUDED // len(stretches[0]))]
+        places = sorted(place for index in kept for place in stretches[index])
+    beam.measure([Edit(place, "") for place in places])
+    return sorted(places, key=lambda place: -beam.gains[Edit(place, "")])
+
+
+def _with(edits: Edits, edit: Edit) -> Edits:
+    """A word can be replaced only once, so the new edit takes the place of an earlier one."""
+    return (*(old for old in edits if edit.inserts or old.inserts or old.position != edit.position), edit)
+
+
+class _Beam:
+    def __init__(self, text: Text, box: BlackBox) -> None:
+        self.text, self.box = text, box
+        # What each edit added to the pull when it was last tried.
+        self.gains: dict[Edit, float] = {}
+        self.flips: dict[Edits, float] = {}
+        self._pulls: dict[Edits, float] = {(): box.pulls([text.original])[0]}
+        self._states: list[Edits] = [()]
+
+    @property
+    def best(self) -> Edits:
+        return self._states[0]
+
+    def attempt(self, candidates: Sequence[Edits]) -> np.ndarray:
+        pulls = self.box.pulls(candidates, self.text.edited)
+        self._pulls.update(zip(candidates, pulls, strict=True))
+        # With no word left it is no longer the same text.
+        flips = ((edits, pull) for edits, pull in zip(candidates, pulls, strict=True) if pull > 0)
+        self.flips.update((edits, pull) for edits, pull in flips if self._leaves_a_word(edits))
+        return pulls
+
+    def measure(self, edits: Sequence[Edit]) -> None:
+        pulls = self.attempt([_with(self.best, edit) for edit in edits])
+        self.gains.update(zip(edits, pulls - self._pulls[self.best], strict=True))
+
+    def grow(self) -> bool:
+        """Add one edit to each state, and keep those that pull hardest. Tells whether that gained anything."""
+        promising = sorted((edit for edit in self.gains if self.gains[edit] > 0), key=lambda edit: -self.gains[edit])
+        pairs = [
+            (state, edit)
+            for state in self._states
+            if len(state) < MAX_EDITS
+            for edit in islice((edit for edit in promising if self._is_new(edit, state)), EXTENSIONS)
+        ]
+        grown = [_with(state, edit) for state, edit in pairs]
+        before, pulls = self._pulls[self.best], self.attempt(grown)
+        for (state, edit), pull in zip(pairs, pulls, strict=True):
+            if state == self.best:
+                self.gains[edit] = pull - before
+        if not grown or pulls.max() <= before:
+            # The edits that failed have lost their promise, so the next call tries others.
+            return any(state == self.best for state, _ in pairs)
+        distinct = {frozenset(edits): edits for edits in grown}.values()
+        self._states = sorted(distinct, key=lambda edits: -self._pulls[edits])[:BEAM_WIDTH]
+        return True
+
+    def shortest_flips(self) -> list[Edits]:
+        """In the order found, which puts the likelier words first."""
+        fewest = min(map(len, self.flips))
+        return [edits for edits in self.flips if len(edits) == fewest]
+
+    def undo_needless_edits(self) -> None:
+        while len(edits := max(self.shortest_flips(), key=self.flips.__getitem__)) > 1 and not self.box.is_spent:
+            pulls = self.attempt([edits[:index] + edits[index + 1 :] for index in range(len(edits))])
+            spare = [edits[index] for index in np.argsort(-pulls, kind="stable") if pulls[index] > 0]
+            if len(spare) > 1 and not self.box.is_spent:
+                # Several at once, or a long list would cost its square.
+                self.attempt([tuple(e for e in edits if e not in spare[:n]) for n in range(2, len(spare) + 1)])
+            if len(self.shortest_flips()[0]) == len(edits):
+                return
+
+    def _is_new(self, edit: Edit, state: Edits) -> bool:
+        return not any((old[::2] == edit[::2] and not edit.inserts) or old.word == edit.word != "" for old in state)
+
+    def _leaves_a_word(self, edits: Edits) -> bool:
+        return any(edit.word for edit in edits) or len(edits) < len(self.text.words)

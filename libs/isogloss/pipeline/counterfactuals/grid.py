@@ -1,0 +1,143 @@
+"""The benchmark's work: the models to train and the cells to fill, each named after all that shapes it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from isogloss.config import Settings
+from isogloss.counterfactual import catalog
+from isogloss.counterfactual.datasets import Split, chosen_datasets, load_split, without
+from isogloss.counterfactual.labelled_files import Example
+from isogloss.counterfactual.model_names import classifier_folder, module_file
+from isogloss.errors import UserError
+from isogloss.pipeline.stage import own_model_files
+from isogloss.pipeline.stamps import digest, file_stamps
+from isogloss.progress import log
+
+JUDGES = ("judging_model", "judging_encoder")
+# Raise this when new code trains the black boxes, searches or measures differently.
+REVISION = 1
+
+
+@dataclass(frozen=True)
+class Box:
+    name: str
+    key: str
+
+    @property
+    def is_trained(self) -> bool:
+        return self.name in catalog.TRAINED_BLACK_BOXES
+
+
+@dataclass(frozen=True)
+class Training:
+    # A black box's name, or a method's.
+    name: str
+    key: str
+    examples: Sequence[Example] = field(compare=False, repr=False)
+    # A black box's accuracy is measured on these.
+    test: Sequence[Example] = field(default=(), compare=False, repr=False)
+    # The black box that the method imitates.
+    box: Box | None = None
+
+
+@dataclass(frozen=True)
+class Cell:
+    dataset: str
+    box: Box
+    method: str
+    key: str
+    max_queries: int
+    # The key of the method's training.
+    trained: str | None
+
+    @property
+    def name(self) -> str:
+        return "\t".join([self.dataset, self.box.name, self.method])
+
+
+class Grid:
+    def __init__(self, names: Sequence[str], settings: Settings) -> None:
+        """Reads the data sets and fetches the models, so that a mistake shows before Spark starts."""
+        self._settings, self._options = settings, settings.counterfactuals
+        methods = list(dict.fromkeys(map(catalog.method_name, self._options.methods)))
+        datasets = chosen_datasets(list(names), settings)
+        splits = {name: load_split(name, dataset, settings) for name, dataset in datasets.items()}
+        self.texts = {
+            name: [example.text for example in split.test[: datasets[name].texts or self._options.texts]]
+            for name, split in splits.items()
+        }
+        # What the executors need of the driver's files, by name.
+        self.folders = catalog.fetch(JUDGES, self._options)
+        # For each method that cannot run, why.
+        self.unavailable: dict[str, str] = {}
+        self.trainings: dict[str, Training] = {}
+        self.cells: list[Cell] = []
+        self._user_box, self._shape = cache(self._find_user_box), {name: self._fetched(name) for name in methods}
+        everything = [example.text for split in splits.values() for example in split.train]
+        pool = self._unlabelled(everything, [text for texts in self.texts.values() for text in texts])
+        for name, split in splits.items():
+            own = self._unlabelled([example.text for example in split.train], self.texts[name])
+            for box in dict.fromkeys(
+                self._box(box, split) for box in datasets[name].black_boxes or self._options.black_boxes
+            ):
+                self.cells += [self._cell(name, box, method, own, pool) for method in methods]
+        wanted = {key for cell in self.cells for key in (cell.box.name, f"{cell.box.name}/{cell.method}")}
+        for key in set(self._options.queries_for) - wanted:
+            if key.partition("/")[0] not in catalog.TRAINED_BLACK_BOXES:
+                raise UserError(f"counterfactuals.queries_for has '{key}'. Give a black box, or BLACK_BOX/METHOD.")
+
+    @staticmethod
+    def _unlabelled(texts: list[str], explained: list[str]) -> tuple[list[Example], str]:
+        kept = without(texts, explained)
+        return [Example(text, "") for text in kept], digest(kept)
+
+    def _fetched(self, method: str) -> list[Any]:
+        kind, folders = catalog.METHODS[method], {}
+        try:
+            folders = catalog.fetch_for(method, self._options)
+        except UserError as error:
+            log.info("%s cannot run: %s", method, error)
+            self.unavailable[method] = str(error)
+        self.folders |= folders
+        return [
+            method,
+            kind.revision,
+            sorted(folders),
+            self._values([key for key in kind.settings if key != "wordnet"]),
+        ]
+
+    def _values(self, keys: Sequence[str]) -> list[Any]:
+        values = [getattr(self._options, key) for key in keys]
+        stamps = file_stamps(own_model_files(*(value for value in values if isinstance(value, str))))
+        return [values, stamps, self._settings.seed, self._settings.runtime.precision, REVISION]
+
+    def _box(self, name: str, split: Split) -> Box:
+        if (known := name.lower()) not in catalog.TRAINED_BLACK_BOXES:
+            return self._user_box(name)
+        keys = ("transformer", "transformer_steps") if known == "distilbert" else ("features",)
+        self.folders |= catalog.fetch(keys, self._options)
+        # scikit-learn reads only what the same version saved.
+        key = digest(known, split, self._values(keys), known == "distilbert" or version("scikit-learn"))
+        self.trainings[key] = Training(known, key, split.train, split.test)
+        return Box(known, key)
+
+    def _find_user_box(self, name: str) -> Box:
+        if source := module_file(name):
+            return Box(name, digest(name, file_stamps([source])))
+        self.folders[name] = classifier_folder(name)
+        return Box(name, digest(name, file_stamps(own_model_files(str(self.folders[name])))))
+
+    def _cell(self, dataset: str, box: Box, method: str, own: Any, pool: Any) -> Cell:
+        scope, trained, budgets = catalog.METHODS[method].trained_for, None, self._options.queries_for
+        if scope and method not in self.unavailable:
+            (examples, content), imitated = pool if scope == "job" else own, box if scope == "black box" else None
+            trained = digest(self._shape[method], content, imitated and imitated.key)
+            self.trainings[trained] = Training(method, trained, examples, box=imitated)
+        queries = budgets.get(f"{box.name}/{method}", budgets.get(box.name, self._options.max_queries))
+        shape = [self._shape[method], self._values([*JUDGES, "max_seconds"]), queries]
+        return Cell(
+            dataset, box, method, digest(dataset, self.texts[dataset], box.key, trained, shape), queries, trained
+        )
