@@ -54,7 +54,7 @@ def test_a_busy_workspace_is_refused_and_a_freed_one_is_not(workspace):
 def test_a_dead_runs_lease_goes_to_just_one_of_those_that_wait(bucket, monkeypatch):
     monkeypatch.setattr(locks, "BEAT_SECONDS", 0.05)
     monkeypatch.setattr(locks, "LEASE_SECONDS", 2)
-    bucket.put_object(Key="study/.isogloss-lock/000000000007", Body=b"41")
+    bucket.put_object(Key="study/.isogloss-leases/000000000007", Body=b"41")
     outcomes, all_tried = [], threading.Barrier(3)
 
     def contend():
@@ -70,6 +70,29 @@ def test_a_dead_runs_lease_goes_to_just_one_of_those_that_wait(bucket, monkeypat
     for step in (threading.Thread.start, threading.Thread.join):
         list(map(step, threads))
     assert sorted(outcomes) == ["Another run", "Another run", "held"]
+
+
+@pytest.mark.parametrize("trouble", ["overtaken", "cut off"])
+def test_a_holder_gives_up_when_another_may_have_the_workspace(bucket, monkeypatch, trouble):
+    gave_up = threading.Event()
+    monkeypatch.setattr(locks, "BEAT_SECONDS", 0.05)
+    monkeypatch.setattr(locks, "GIVE_UP_SECONDS", 0.5 if trouble == "cut off" else 60)
+    monkeypatch.setattr(locks, "_give_up", gave_up.set)
+    with Workspace.at("s3://dumps/study").writing():
+        if trouble == "overtaken":
+            bucket.put_object(Key="study/.isogloss-leases/000000000001", Body=b"taken")
+        else:
+            monkeypatch.setattr(locks, "entries", lambda folder: 1 / 0)
+        assert gave_up.wait(20)
+
+
+def test_a_file_that_the_store_will_not_delete_is_an_error(bucket, monkeypatch):
+    folder = Workspace.at("s3://dumps/study").scratch
+    (folder / "text").write_text("private")
+    monkeypatch.setattr(folder.fs, "rm", lambda *_, **__: None)
+    for path in (folder, folder / "text"):
+        with pytest.raises(UserError, match="could not be deleted"):
+            remove(path)
 
 
 def test_a_missing_bucket_is_named_and_not_made(bucket, isogloss):

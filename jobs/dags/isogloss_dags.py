@@ -16,7 +16,7 @@ CONNECTION = "isogloss_spark"
 STAGES = ("ingest", "authors", "sentences", "filter", "classifier", "phrases", "scores")
 WORKSPACE = os.environ["ISOGLOSS_WORKSPACE"]
 # Its own, so that it never holds up a crawl.
-BENCHMARK_WORKSPACE = os.environ.get("ISOGLOSS_BENCHMARK_WORKSPACE") or f"{WORKSPACE.rstrip('/')}-counterfactuals"
+BENCHMARK_WORKSPACE = os.environ.get("ISOGLOSS_BENCHMARK_WORKSPACE") or f"{WORKSPACE.rstrip('/')}/counterfactuals"
 INPUTS = [os.environ["ISOGLOSS_INPUT"]] if os.environ.get("ISOGLOSS_INPUT") else []
 
 
@@ -35,6 +35,8 @@ def job(name: str, *arguments: str, out: str = WORKSPACE) -> SubmitJob:
         application_args=[*arguments, "--out", out, "--config", os.environ.get("ISOGLOSS_CONFIG") or "laptop"],
         conn_id=CONNECTION,
         properties_file=os.environ.get("ISOGLOSS_SPARK_PROPERTIES"),
+        # YARN's GPU properties look for it beside each executor.
+        files=str(JOBS.parent / "conf" / "find-gpus.sh"),
         archives=os.environ.get("ISOGLOSS_ARCHIVES"),
     )
 

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from filelock import FileLock
 
+from isogloss.errors import UserError
+
 if TYPE_CHECKING:
     from upath import UPath
 
@@ -92,17 +94,25 @@ def local_folder(folder: Location) -> Path:
         if not stamp_of(copy):
             with written_folder(copy) as unfinished:
                 for file in folder.iterdir():
-                    folder.fs.get_file(file.path, str(unfinished / file.name))
+                    if file.name != STAMP_FILE:
+                        folder.fs.get_file(file.path, str(unfinished / file.name))
     return copy
 
 
-def remove(folder: Location) -> None:
-    (folder / STAMP_FILE).unlink(missing_ok=True)
-    if isinstance(folder, Path):
-        shutil.rmtree(folder, ignore_errors=True)
+def remove(path: Location) -> None:
+    """A file, or a folder and all in it."""
+    if not path.is_dir():
+        path.unlink(missing_ok=True)
+    elif isinstance(path, Path):
+        (path / STAMP_FILE).unlink(missing_ok=True)
+        shutil.rmtree(path, ignore_errors=True)
     else:
+        (path / STAMP_FILE).unlink(missing_ok=True)
         with suppress(FileNotFoundError):
-            folder.fs.rm(folder.path, recursive=True)
+            path.fs.rm(path.path, recursive=True)
+    # A store's client keeps quiet about the files that it was refused.
+    if not isinstance(path, Path) and any(not name.endswith("/") for name in path.fs.find(path.path)):
+        raise UserError(f"{path} could not be deleted. Allow deleting there, and run the command again.")
 
 
 @cache

@@ -70,6 +70,6 @@ def test_the_crawl_runs_on_a_local_master_and_the_benchmark_on_executors_with_no
         process = airflow(environment, "dags", "test", dag, master=master)
         assert process.returncode == 0, process.stdout[-5000:]
     assert set(read_table(tmp_path / "out", "comments").body) == {"ann asks", "bob answers"}
-    rows = read_table(tmp_path / "out-counterfactuals", "counterfactuals")
+    rows = read_table(tmp_path / "out/counterfactuals", "counterfactuals")
     assert rows.label.notna().all(), set(rows.failure)
     assert rows.groupby("method").flipped.sum().min() >= 5

@@ -33,13 +33,13 @@ def test_the_demo_runs_and_forgets_on_s3_with_keys_from_the_environment(bucket, 
     assert json.loads(isogloss("sql", "s3://dumps/study", query, "--format", "json").stdout)["score"] < 0
 
     before = downloaded(bucket, tmp_path / "before")
-    kept = set(read_table(before, "sentences").comment_id)
-    post = max((post for post in generate(0) if post["id"] in kept), key=lambda post: len(post.get("body", "")))
-    (author_id,) = read_table(before, "comments").query("id == @post['id']").author_id
-    isogloss("forget", "s3://dumps/study", "--author", post["author"])
-    assert author_id in everything_stored(before / "tables")
+    sentence = read_table(before, "sentences").drop_duplicates("text", keep=False).iloc[0]
+    (name,) = (post["author"] for post in generate(0) if post["id"] == sentence.comment_id)
+    isogloss("forget", "s3://dumps/study", "--author", name)
     after = downloaded(bucket, tmp_path / "after")
-    assert author_id not in everything_stored(after / "tables")
+    for folder, held in [(before, True), (after, False)]:
+        stored = everything_stored(folder)
+        assert (sentence.author_id in stored, sentence.sentence_id in stored) == (held, held)
     assert len(list(after.glob("models/*/*/STALE"))) == 2
 
 

@@ -39,7 +39,9 @@ def test_labels_alone_tell_flips(labels):
     assert (box.gives_probabilities, list(box.pulls(["0.4", "0.9"]) > 0)) == (False, [False, True])
 
 
-@pytest.mark.parametrize(("answer", "cause"), [([], "0 answers for 1"), ([[math.nan, 1]], "no number"), (None, "Type")])
+@pytest.mark.parametrize(
+    ("answer", "cause"), [([], "0 answers for 1"), ([[math.nan, 1]], "no number"), ([-0.3], "neither"), (None, "Type")]
+)
 def test_nonsense_is_the_black_boxs_failure(answer, cause):
     with pytest.raises(BlackBoxFailure, match=cause):
         ask(lambda texts: answer, ["a"])

@@ -50,6 +50,13 @@ def test_a_quotation_in_a_tsv_with_no_quoting_swallows_no_row(tmp_path):
     [
         ("", {}, "Cannot tell which columns"),
         (table([(*row, n % 3) for n, row in enumerate(ROWS)]), {}, "Cannot tell which columns"),
+        (
+            table([("title", "review_text", "label"), *((f"Title {row[0]}", *row) for row in ROWS)]),
+            {},
+            "Call them text and",
+        ),
+        (table([("text", "category", "polarity"), *((*row, row[1]) for row in ROWS)]), {}, "'category' and 'polarity'"),
+        ("text,label,note\na,b,\na,b,\nGood, really,pos,\n", {}, "Line 4 .* has 4 cells"),
         ("text,label\nwell, no,ham\n", {}, "Line 2 .* has 3 cells"),
         ('text,label\n"open,ham\nnext,spam\n', {}, "broken quotes"),
         ("text,label\ncafé,a\n".encode("cp1252"), {}, "set input.encoding"),

@@ -75,8 +75,12 @@ def trained(tmp_path_factory):
 @pytest.fixture(scope="module")
 def search(trained):
     method = cache(lambda name: catalog.module_of(name).load(TOOLS, trained(name)))
-    planned = cache(lambda name, text: plan(method(name), text, 0, 120))
-    return lambda name, text, predict, queries=2000: carry_out(planned(name, text), predict, queries, 120)
+    planned = cache(lambda name, text, turn: plan(method(name), text, 0, 120))
+
+    def run(name, text, predict, queries=2000, turn=0):
+        return carry_out(planned(name, text, turn), predict, queries, 120)
+
+    return run
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -86,7 +90,7 @@ def test_a_method_flips_most_good_reviews_and_repeats_itself(search, name):
     flips = [own.counterfactual for own in found if own.flipped]
     assert len(flips) >= 3, found
     assert (sentiment(flips) < 0.5).all()
-    assert search(name, texts[0], sentiment).counterfactual == found[0].counterfactual
+    assert search(name, texts[0], sentiment, turn=1).counterfactual == found[0].counterfactual
 
 
 @pytest.mark.parametrize("name", METHODS)
@@ -104,6 +108,7 @@ def test_awkward_texts_and_black_boxes_end_within_the_budget_with_a_result_or_a_
     for own in found.values():
         assert own.flipped != bool(own.failure)
         assert own.queries <= 300
+        assert not own.flipped or own.counterfactual.strip()
         assert not own.flipped or own.label != own.new_label
     assert found[""].failure == "the text is empty"
     assert not found["constant"].flipped
@@ -143,6 +148,12 @@ def test_polyjuices_shared_cache_writes_what_plain_generation_does(trained, monk
         ids = writer.tokenizer(f"{text} <|perturb|> {prompt}", return_tensors="pt")
         written = writer.tokenizer.decode(plain.generate(**ids, max_new_tokens=13)[0, ids.input_ids.shape[1] :])
         assert fills[row] == written.partition("[ANSWER]")[0].replace("[EMPTY]", "").strip()
+
+
+def test_an_empty_fill_deletes_a_word_and_leaves_a_gap_alone():
+    fills = [((4, 8), ""), ((4, 4), ""), ((4, 4), "hot"), ((9, 13), "")]
+    edited = [polyjuice.Blank(*span).filled("The soup cold.", fill) for span, fill in fills]
+    assert edited == ["The cold.", "The soup cold.", "The hot soup cold.", "The soup."]
 
 
 def test_a_stand_in_cannot_pass_for_polyjuice(trained):

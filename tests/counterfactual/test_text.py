@@ -23,6 +23,7 @@ TEXTS = st.text("ab'É \t\n,.(😀", max_size=30)
             "Not Good at all.",
         ),
         ("Trump Wins Big Vote", [Edit(1, "never", True)], "Trump Never Wins Big Vote"),
+        ("a well-made film", [Edit(1, "")], "a -made film"),
         ("😀", [Edit(0, "bad", True)], "😀 bad"),
     ],
 )

@@ -55,6 +55,7 @@ def counterfactuals(
         list[str] | None,
         typer.Argument(metavar="[DATASET]...", help="Labelled CSV or TSV files, or folders with one file a class."),
     ] = None,
+    redo: Annotated[bool, typer.Option("--redo", help="Train and search anew, though nothing has changed.")] = False,
     config: Config = "laptop",
     overrides: Overrides = None,
     verbose: Verbose = False,
@@ -64,7 +65,7 @@ def counterfactuals(
     from isogloss.pipeline.counterfactuals.job import run_benchmark
     from isogloss.report.counterfactuals import write_report
 
-    folder, rows, summary, comparisons = run_benchmark(datasets or [], out, settings)
+    folder, rows, summary, comparisons = run_benchmark(datasets or [], out, settings, redo)
     shown = summary[["dataset", "black_box", "method", *SHOWN]].rename(columns=SHOWN).round(2)
     terminal.print_table(list(shown.columns), shown.astype(object).where(shown.notna(), "").to_numpy())
     log.info("The report: %s", write_report(folder, rows, summary, comparisons))

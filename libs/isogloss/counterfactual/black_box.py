@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import softmax
 
+from isogloss.counterfactual.text import WORD
+
 Predict = Callable[[list[str]], Any]
 MAX_BATCH = 2048
 SMALLEST_PROBABILITY = 1e-9
@@ -67,7 +69,9 @@ def _answer(row: Any, classes: Sequence[str]) -> Answer:
     if isinstance(row, list | tuple) and len(row) == 1:
         row = row[0]
     if isinstance(row, float):
-        row = int(row) if row.is_integer() and not 0 <= row <= 1 else [1 - row, row]
+        if not (0 <= row <= 1 or row.is_integer()):
+            raise ValueError(f"it gave {row:g}, which is neither a probability nor a label")
+        row = [1 - row, row] if 0 <= row <= 1 else int(row)
     if isinstance(row, str | int):
         return Answer(str(row), {})
     if isinstance(row, Mapping):
@@ -113,13 +117,13 @@ class BlackBox:
         """The log-odds of the likeliest other class against the original's. Above 0, and only then, a text flips.
 
         `spell` makes each item a text once it is its turn. Those past the budget get minus infinity, so that the flips
-        before them are not lost, and the next call ends the search.
+        before them are not lost, and the next call ends the search. So does a text with no word left.
         """
         self.check()
         keys, batch = [], dict[int, str]()
         for text in map(spell, items):
             keys.append(key := hash(text))
-            if key not in self._pulls:
+            if key not in self._pulls and WORD.search(text):
                 batch[key] = text
             if len(batch) >= self._room():
                 self._learn(batch)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from contextlib import suppress
 from itertools import takewhile
@@ -19,7 +20,8 @@ MAX_BYTES = 100 * 10**6
 MAX_CLASSES = 100
 TEXT_NAMES = [*COLUMN_NAMES["body"], "message", "review", "tweet", "headline", "title"]
 LABEL_NAMES = ["label", "labels", "class", "category", "target", "sentiment"]
-NAME_THE_COLUMNS = "Name them in a header, or set text_column and label_column under counterfactuals.datasets."
+VAGUE_NAMES = ("headline", "title", "category", "target", "sentiment")
+NAME_THE_COLUMNS = "Call them text and label, or set text_column and label_column under counterfactuals.datasets."
 # Each with the line on which it ends.
 Rows = list[tuple[int, list[str]]]
 
@@ -80,17 +82,24 @@ def _table(path: InputPath, content: str, text_column: str | None, label_column:
         text_at, label_at = (next((header.index(name) for name in own if name in header), None) for own in names)
         if text_at is not None and label_at is not None:
             width, rows = len(cells), [row for row in rows[index + 1 :] if row[1] != cells]
+            labels, texts = _likely_columns(rows, width)
+            # A "title" beside a "review_text" is as likely the wrong one as the right one.
+            for at, likely, chosen in [(text_at, texts, text_column), (label_at, labels, label_column)]:
+                if not chosen and header[at] in VAGUE_NAMES and (others := set(likely) - {text_at, label_at}):
+                    raise UserError(f"{path} has both '{cells[at]}' and '{cells[min(others)]}'. {NAME_THE_COLUMNS}")
             break
     else:
         if text_column or label_column:
             raise UserError(f"{path} has no header with '{names[0][0]}' and '{names[1][0]}'. Check the column names.")
         width, text_at, label_at, rows = _guessed_columns(path, rows)
     examples, spellings = [], dict[str, str]()
+    usual_width = _usual_width(rows)
     for line, cells in rows:
-        if any(cells[width:]):
+        if any(cells[width:]) or len(cells) > max(width, usual_width):
             raise UserError(f"Line {line} of {path} has {len(cells)} cells, not {width}. Put its text in quotes.")
         text, label = (cells[at] if at < len(cells) else "" for at in (text_at, label_at))
         if text and label:
+            label = re.sub(r"^(-?\d+)[.,]0+$", r"\1", label)
             examples.append(Example(text, spellings.setdefault(label.casefold(), label)))
     if len(examples) < len(rows):
         log.info("%s: passing over %s rows with no text or no label", path.name, len(rows) - len(examples))
@@ -118,17 +127,24 @@ def _rows(path: InputPath, content: str) -> Rows:
     raise UserError(f"{path} has broken quotes near line {reader.line_num}. Double the quotes within a quoted cell.")
 
 
-def _guessed_columns(path: InputPath, rows: Rows) -> tuple[int, int, int, Rows]:
-    """The one column of few values is the label, and the one of many words the text."""
-    width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0] if rows else 0
-    columns = [[cells[at] for _, cells in rows if len(cells) == width and cells[at]] for at in range(width)]
+def _usual_width(rows: Rows) -> int:
+    return Counter(len(cells) for _, cells in rows).most_common(1)[0][0] if rows else 0
+
+
+def _likely_columns(rows: Rows, width: int) -> tuple[list[int], list[int]]:
+    """A label's column has few values, and a text's has many words."""
+    columns = [[cells[at] for _, cells in rows if len(cells) >= width and cells[at]] for at in range(width)]
     labels = [at for at, cells in enumerate(columns) if 2 <= len(set(cells)) <= min(MAX_CLASSES, len(cells) / 2)]
-    texts = [
-        at for at, cells in enumerate(columns) if at not in labels and sum(" " in c for c in cells) > len(cells) / 2
-    ]
+    wordy = [at for at, cells in enumerate(columns) if sum(" " in cell for cell in cells) > len(cells) / 2]
+    return labels, [at for at in wordy if at not in labels]
+
+
+def _guessed_columns(path: InputPath, rows: Rows) -> tuple[int, int, int, Rows]:
+    width = _usual_width(rows)
+    labels, texts = _likely_columns(rows, width)
     if len(labels) != 1 or len(texts) != 1:
         raise UserError(f"Cannot tell which columns of {path} hold the text and the label. {NAME_THE_COLUMNS}")
-    counts = Counter(columns[labels[0]])
+    counts = Counter(cells[labels[0]] for _, cells in rows if len(cells) == width and cells[labels[0]])
     # Titles and a header stand above the first row whose label occurs again.
     first = next(i for i, (_, cells) in enumerate(rows) if len(cells) == width and counts[cells[labels[0]]] > 1)
     return width, texts[0], labels[0], rows[first:]

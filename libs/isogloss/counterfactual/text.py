@@ -46,7 +46,8 @@ class Text:
             elif self.original[end : end + 1] == " " and (not done[-1:].strip() or done[-1] in "([“"):
                 cursor = end + 1
             else:
-                done, cursor = done.removesuffix(" "), end
+                # In "a well-made film", the hyphen must not join what is left.
+                done, cursor = done if self.original[end + 1 : end + 2].isalnum() else done.removesuffix(" "), end
         return done + self.original[cursor:]
 
     def has_gap_before(self, position: int) -> bool:

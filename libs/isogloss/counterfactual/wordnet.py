@@ -20,7 +20,7 @@ from isogloss.storage import stamp_of, written_folder
 WORDNET = "WordNet"
 PARTS_OF_SPEECH = {"NN": "n", "VB": "v", "JJ": "a", "RB": "r"}
 # Tags of forms that are no lemma.
-INFLECTED = ("NNS", "VBD", "VBG", "VBN", "VBZ", "JJR", "JJS", "RBR", "RBS")
+INFLECTED = ("NNS", "VBD", "VBG", "VBN", "VBP", "VBZ", "JJR", "JJS", "RBR", "RBS")
 LEXICOGRAPHER_FILES = 45
 REMEMBERED_WORDS = 20_000
 

@@ -15,9 +15,11 @@ from isogloss.errors import UserError
 from isogloss.progress import log
 from isogloss.storage import Location, entries
 
-LOCK = ".isogloss-lock"
+LOCK, LEASES = ".isogloss-lock", ".isogloss-leases"
 BEAT_SECONDS = 2.0
-LEASE_SECONDS = 30.0
+LEASE_SECONDS = 45.0
+# A holder that cannot renew its lease ends before another may take it.
+GIVE_UP_SECONDS = 35.0
 RELEASED = b"released"
 
 
@@ -64,10 +66,10 @@ def leased(root: Location) -> Iterator[None]:
 
 
 def _take(root: Location) -> Location:
-    earlier = entries(root / LOCK)
+    earlier = entries(root / LEASES)
     if earlier and _is_alive(earlier[-1]):
         raise _busy(root)
-    own = root / LOCK / f"{int(earlier[-1].name) + 1 if earlier else 0:012}"
+    own = root / LEASES / f"{int(earlier[-1].name) + 1 if earlier else 0:012}"
     try:
         with own.open("xb") as file:
             file.write(b"taken")
@@ -100,12 +102,27 @@ def _is_overtaken(own: Location) -> bool:
 
 
 def _beat(own: Location, ended: threading.Event) -> None:
+    # Another thread keeps the time, since a request can stall for longer than the lease lasts.
+    watchdog = _watchdog()
     for beat in count():
         if ended.wait(BEAT_SECONDS):
-            return
+            break
         with suppress(Exception):
             if _is_overtaken(own):
-                log.error("isogloss: This run stood still for so long that another took over the workspace.")
-                # Every stage survives a sudden end, but not a second writer.
-                os._exit(2)
+                _give_up()
             own.write_bytes(str(beat).encode())
+            watchdog.cancel()
+            watchdog = _watchdog()
+    watchdog.cancel()
+
+
+def _watchdog() -> threading.Timer:
+    timer = threading.Timer(GIVE_UP_SECONDS, _give_up)
+    timer.start()
+    return timer
+
+
+def _give_up() -> None:
+    log.error("isogloss: This run lost touch with its workspace for so long that another may hold it. Run it again.")
+    # Every stage survives a sudden end, but not a second writer.
+    os._exit(2)

@@ -16,7 +16,7 @@ from isogloss.config import Settings
 from isogloss.corpus.files import InputPath
 from isogloss.corpus.inputs import find_inputs
 from isogloss.errors import UserError
-from isogloss.pipeline import flairs, forgetting, sources
+from isogloss.pipeline import flairs, forgetting, s3, sources
 from isogloss.pipeline.distributor import Distributor
 from isogloss.pipeline.java import find_java
 from isogloss.pipeline.session import find_workspace, start_spark
@@ -82,7 +82,9 @@ def opened(workspace: Workspace, settings: Settings) -> Iterator[Job]:
 
 
 def with_inputs(job: Job, named: Sequence[InputPath] = (), only: bool = False, afresh: bool = False) -> Job:
-    return replace(job, inputs=sources.gather(job.workspace, job.tables, job.settings, named, only, afresh))
+    inputs = sources.gather(job.workspace, job.tables, job.settings, named, only, afresh)
+    s3.share_keys(job.spark, [source.name for source in inputs])
+    return replace(job, inputs=inputs)
 
 
 def run_stages(job: Job, stages: dict[Stage, list[Path]], forced: Sequence[str] = ()) -> Job:

@@ -1,9 +1,11 @@
 """One address and one set of keys for both clients of an S3 workspace: Spark's and Python's."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-SCHEME = "s3a://"
+from pyspark.sql import SparkSession
+
+SCHEMES = ("s3://", "s3a://")
 PREFIX = "spark.hadoop.fs.s3a."
 FILE_SYSTEM = "org.apache.hadoop.fs.s3a.S3AFileSystem"
 VARIABLES = {
@@ -15,9 +17,18 @@ VARIABLES = {
 }
 
 
-def export_properties(properties: Mapping[str, str]) -> None:
-    """What Spark was told holds for Python too."""
-    given = {variable: properties[PREFIX + key] for key, variable in VARIABLES.items() if PREFIX + key in properties}
+def export_properties(properties: Mapping[str, str], location: str) -> None:
+    """What Spark was told, for all buckets or for this one, holds for Python too."""
+    bucket = location.partition("://")[2].partition("/")[0]
+    given = {
+        variable: properties[prefix + key]
+        for prefix in (PREFIX, f"{PREFIX}bucket.{bucket}.")
+        for key, variable in VARIABLES.items()
+        if prefix + key in properties
+    }
+    for variable, rival in [("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"), ("AWS_ACCESS_KEY_ID", "AWS_SESSION_TOKEN")]:
+        if variable in given:
+            os.environ.pop(rival, None)
     if "://" not in given.get("AWS_ENDPOINT_URL", "://"):
         secure = properties.get(f"{PREFIX}connection.ssl.enabled", "true").lower() == "true"
         given["AWS_ENDPOINT_URL"] = f"http{'s' * secure}://{given['AWS_ENDPOINT_URL']}"
@@ -37,7 +48,9 @@ def default_properties() -> dict[str, str]:
     return {PREFIX + key: value for key, value in properties.items()}
 
 
-def worker_environment() -> dict[str, str]:
-    """Files and roles are each machine's own, so only addresses and keys travel."""
-    names = [*VARIABLES.values(), "AWS_ENDPOINT_URL_S3", "AWS_REGION", "AWS_EC2_METADATA_DISABLED"]
-    return {name: os.environ[name] for name in names if name in os.environ}
+def share_keys(spark: SparkSession, locations: Iterable[object]) -> None:
+    """Only if the workers need them. Files and roles are each machine's own, so only addresses and keys travel."""
+    if any(str(location).startswith(SCHEMES) for location in locations):
+        names = [*VARIABLES.values(), "AWS_ENDPOINT_URL_S3", "AWS_REGION", "AWS_EC2_METADATA_DISABLED"]
+        # This goes with each task, and unlike spark.executorEnv into no page, log or pod's spec.
+        spark.sparkContext.environment.update({name: os.environ[name] for name in names if name in os.environ})

@@ -128,7 +128,7 @@ SCHEMAS: dict[str, list[Column]] = {
         ("text_lm_loss", "double", "The same on the text, where there is a counterfactual"),
         ("queries", "bigint", "Texts sent to the black box, the original and the last check included"),
         ("seconds", "double", "Time of the search, without loading and training"),
-        ("failure", "string", "Why there is no counterfactual"),
+        ("failure", "string", "Why there is no counterfactual, or no measures of it"),
     ],
     "counterfactual_summary": [
         *CELL,

@@ -47,7 +47,7 @@ def is_local(master: str | None) -> bool:
 
 def find_workspace(location: str, settings: Settings) -> Workspace:
     """Before Spark starts, so that a wrong address or key is told of at once."""
-    s3.export_properties(_submitted_properties() | settings.spark)
+    s3.export_properties(_submitted_properties() | settings.spark, location)
     return Workspace.at(location)
 
 
@@ -56,8 +56,8 @@ def start_spark(settings: Settings, workspace: Workspace | None = None) -> Spark
     if running := SparkSession.getActiveSession():
         return running
     java, properties = find_java(), _submitted_properties() | settings.spark
-    jars = delta_jars(java)
-    if workspace and str(workspace.root).startswith(s3.SCHEME):
+    jars = [] if _submitted_with(DELTA_EXTENSION) else delta_jars(java)
+    if workspace and str(workspace.root).startswith(s3.SCHEMES):
         properties = s3.default_properties() | properties
         jars += [] if _submitted_with(s3.FILE_SYSTEM) else s3_jars(java)
     _hand_to_submitted_jvm(jars)
@@ -76,8 +76,7 @@ def start_spark(settings: Settings, workspace: Workspace | None = None) -> Spark
     properties = DEFAULTS | properties | REQUIRED
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     spark = _started(SparkSession.builder.config(map=properties))
-    # This goes to the Python workers with each task, and unlike spark.executorEnv into no page, log or pod's spec.
-    spark.sparkContext.environment.update(s3.worker_environment())
+    s3.share_keys(spark, [workspace and workspace.root])
     return spark
 
 

@@ -138,7 +138,7 @@ class Tables:
         used |= {f".{file}.crc" for file in used}
         for path in entries(folder):
             if path.name not in used and path.name != "_delta_log":
-                remove(path) if path.is_dir() else path.unlink()
+                remove(path)
 
 
 def _conformed(name: str, rows: DataFrame) -> DataFrame:

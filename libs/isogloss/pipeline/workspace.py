@@ -12,7 +12,8 @@ from isogloss.storage import Location, entries, located, written
 
 # Hadoop reads these as patterns, and the backtick would end a table's name in SQL.
 UNSAFE_CHARACTERS = "`*?[]{}\\:"
-HADOOP_SCHEMES = {"s3": "s3a", "gcs": "gs"}
+# The stores whose clients can create a file only if it is absent, as the lock needs, with Hadoop's name for each.
+HADOOP_SCHEMES = {"s3": "s3a", "s3a": "s3a", "gs": "gs", "gcs": "gs", "abfs": "abfs", "abfss": "abfss"}
 # In a model's folder, once text that it learned from has been forgotten.
 STALE_FILE = "STALE"
 
@@ -23,13 +24,15 @@ class Workspace:
 
     @classmethod
     def at(cls, location: str) -> "Workspace":
+        scheme, is_uri, place = location.partition("://")
+        if is_uri and scheme not in (*HADOOP_SCHEMES, "file"):
+            raise UserError(f"A workspace cannot be locked on {scheme}://. Give a path, or s3://, gs:// or abfss://.")
         root = locate(location)
         if unsafe := set(root.as_posix() if isinstance(root, Path) else root.path) & set(UNSAFE_CHARACTERS):
             raise UserError(f"Spark cannot use '{min(unsafe)}' in the path {root}. Choose another folder.")
         if isinstance(root, Path):
             return cls(root)
-        scheme, _, place = location.partition("://")
-        return cls(located(f"{HADOOP_SCHEMES.get(scheme, scheme)}://{place}"))
+        return cls(located(f"{HADOOP_SCHEMES[scheme]}://{place}"))
 
     def table(self, name: str) -> Location:
         return self.root / "tables" / name

@@ -18,7 +18,18 @@ from isogloss.counterfactual.tools import Tools
 
 THRESHOLDS = np.linspace(0.9, 0.4, 26)
 PARTS_OF_SPEECH = {"NN": "NOUN", "VB": "VERB", "JJ": "ADJ", "RB": "ADV", "CD": "NUM"}
-OTHER = "other"
+# The lexicon knows only the open classes.
+FUNCTION_WORDS = {
+    "DT": "a all an another any both each either every neither no some that the these this those",
+    "IN": "about above across after against along among around as at because before behind below beside between "
+    "beyond by despite during for from if in inside into like near of on outside over since than though through "
+    "toward under unless until upon whether while with within without",
+    "CC": "and but nor or yet",
+    "MD": "can could may might must shall should will would",
+    "PRP": "he her herself him himself i it itself me myself she them themselves they us we you yourself",
+    "PRP$": "her his its my our their your",
+}
+MIN_COPIES = 4
 EMBEDDED_TOGETHER = 256
 
 
@@ -27,13 +38,14 @@ def _vocabulary(embed: Embedder) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     """For each part of speech, the encoder's own whole words that can be one, and their vectors."""
     words = np.array(sorted(filter(str.isascii, set(whole_words(embed.tokenizer).values()))), dtype=object)
     vectors, parts = embed(list(words)), list(map(_possible_parts, words))
-    rows = {part: np.array([part in own for own in parts]) for part in (*PARTS_OF_SPEECH.values(), OTHER)}
+    rows = {part: np.array([part in own for own in parts]) for part in (*PARTS_OF_SPEECH.values(), *FUNCTION_WORDS, "")}
     return {part: (words[chosen], vectors[chosen]) for part, chosen in rows.items()}
 
 
 def _possible_parts(word: str) -> set[str]:
-    # What the lexicon lacks is a name or a function word.
-    return {"NUM"} if word.isdigit() else set(getAllLemmas(word)) or {"NOUN", OTHER}
+    closed = {tag for tag, words in FUNCTION_WORDS.items() if word in words.split()}
+    # What else the lexicon lacks is mostly a name.
+    return {"NUM"} if word.isdigit() else closed or set(getAllLemmas(word)) or {"NOUN"}
 
 
 def load(tools: Tools, trained: Path | None) -> Method:
@@ -49,7 +61,8 @@ def load(tools: Tools, trained: Path | None) -> Method:
         return words[near], np.searchsorted(-similarities[near], -THRESHOLDS, side="right")
 
     def method(text: Text, seed: int, clock: Clock) -> Search:
-        parts = [PARTS_OF_SPEECH.get(tag[:2], OTHER) for tag in analyse(text, clock).tags]
+        tags = analyse(text, clock).tags
+        parts = [tag if tag in FUNCTION_WORDS else PARTS_OF_SPEECH.get(tag[:2], "") for tag in tags]
         keys = list(zip(map(str.lower, text.words), parts, strict=True))
         distinct, found = list(dict.fromkeys(keys)), {}
         for start in range(0, len(distinct), EMBEDDED_TOGETHER):
@@ -62,8 +75,12 @@ def load(tools: Tools, trained: Path | None) -> Method:
         levels = [[found[key][0][:size] for key, size in zip(keys, level, strict=True)] for level in sizes]
 
         def search(box: BlackBox) -> Iterator[str]:
-            rng, later = np.random.default_rng(seed), sum(len(rounds(level)) for level in levels)
-            for level in levels:
+            chosen = levels
+            # A small budget takes longer strides, and still ends at the lowest threshold.
+            while (later := sum(len(rounds(level)) for level in chosen)) > box.queries_left / MIN_COPIES and chosen[1:]:
+                chosen = chosen[::-2][::-1]
+            rng = np.random.default_rng(seed)
+            for level in chosen:
                 later -= len(rounds(level))
                 # All flips of a round have as many changes.
                 if flips := explore(text, level, box, rng, later):

@@ -1,13 +1,14 @@
 """Our own method: a beam over fluent word edits, led by what the black box answers."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from isogloss.counterfactual.black_box import BlackBox
+from isogloss.counterfactual.black_box import BlackBox, OutOfBudget
 from isogloss.counterfactual.fluency import LanguageModel
 from isogloss.counterfactual.proposals import Proposer, pulling_words
 from isogloss.counterfactual.search import Method
@@ -37,10 +38,9 @@ def load(tools: Tools, trained: Path | None) -> Method:
 
 def _search(text: Text, proposer: Proposer, judge: LanguageModel, box: BlackBox) -> Iterator[str]:
     beam = _Beam(text, box)
-    for _ in _steps(beam, proposer):
-        if beam.flips:
-            break
-    else:
+    with suppress(OutOfBudget):
+        any(beam.flips for _ in _steps(beam, proposer))
+    if not beam.flips:
         return
     yield text.edited(beam.shortest_flips()[0])
     beam.undo_needless_edits()
@@ -118,9 +118,7 @@ class _Beam:
     def attempt(self, candidates: Sequence[Edits]) -> np.ndarray:
         pulls = self.box.pulls(candidates, self.text.edited)
         self._pulls.update(zip(candidates, pulls, strict=True))
-        # With no word left it is no longer the same text.
-        flips = ((edits, pull) for edits, pull in zip(candidates, pulls, strict=True) if pull > 0)
-        self.flips.update((edits, pull) for edits, pull in flips if self._leaves_a_word(edits))
+        self.flips.update((edits, pull) for edits, pull in zip(candidates, pulls, strict=True) if pull > 0)
         return pulls
 
     def measure(self, edits: Sequence[Edit]) -> None:
@@ -165,6 +163,3 @@ class _Beam:
 
     def _is_new(self, edit: Edit, state: Edits) -> bool:
         return not any((old[::2] == edit[::2] and not edit.inserts) or old.word == edit.word != "" for old in state)
-
-    def _leaves_a_word(self, edits: Edits) -> bool:
-        return any(edit.word for edit in edits) or len(edits) < len(self.text.words)

@@ -37,9 +37,9 @@ class Blank(NamedTuple):
 
     def filled(self, text: str, fill: str) -> str:
         before, after = text[: self.start], text[self.end :]
-        if not fill:
+        if not fill and self.start < self.end:
             return before + after.removeprefix(" ") if after[:1] == " " else before.removesuffix(" ") + after
-        return before + fill + " " * (self.start == self.end) + after
+        return before + fill + " " * bool(fill and self.start == self.end) + after
 
 
 def lead(text: str) -> str:

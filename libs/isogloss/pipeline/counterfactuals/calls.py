@@ -1,6 +1,7 @@
 """What the guarded process does. It alone loads models, and keeps the latest ones."""
 
 import json
+import sys
 import time
 from dataclasses import dataclass
 from functools import lru_cache
@@ -42,6 +43,8 @@ def _tools(place: Place) -> "Tools":
 def _classifier(place: Place, box: Box) -> Predict:
     from isogloss.counterfactual.loading import load_classifier
 
+    if box.import_path:
+        sys.path.append(box.import_path)
     model = local_folder(located(place.models) / box.key) if box.is_trained else box.name
     return load_classifier(model, _tools(place).hardware)
 

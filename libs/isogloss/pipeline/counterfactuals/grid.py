@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from isogloss.config import Settings
@@ -25,6 +26,8 @@ REVISION = 1
 class Box:
     name: str
     key: str
+    # The driver's working folder, in which a user's module may lie.
+    import_path: str | None = None
 
     @property
     def is_trained(self) -> bool:
@@ -71,10 +74,12 @@ class Grid:
         }
         # What the executors need of the driver's files, by name.
         self.folders = catalog.fetch(JUDGES, self._options)
+        self.modules: list[Path] = []
         # For each method that cannot run, why.
         self.unavailable: dict[str, str] = {}
         self.trainings: dict[str, Training] = {}
         self.cells: list[Cell] = []
+        self._budgets = dict(map(self._budget, self._options.queries_for.items()))
         self._user_box, self._shape = cache(self._find_user_box), {name: self._fetched(name) for name in methods}
         everything = [example.text for split in splits.values() for example in split.train]
         pool = self._unlabelled(everything, [text for texts in self.texts.values() for text in texts])
@@ -84,10 +89,16 @@ class Grid:
                 self._box(box, split) for box in datasets[name].black_boxes or self._options.black_boxes
             ):
                 self.cells += [self._cell(name, box, method, own, pool) for method in methods]
-        wanted = {key for cell in self.cells for key in (cell.box.name, f"{cell.box.name}/{cell.method}")}
-        for key in set(self._options.queries_for) - wanted:
-            if key.partition("/")[0] not in catalog.TRAINED_BLACK_BOXES:
-                raise UserError(f"counterfactuals.queries_for has '{key}'. Give a black box, or BLACK_BOX/METHOD.")
+
+    def _budget(self, entry: tuple[str, int]) -> tuple[tuple[str, str | None], int]:
+        """A hub id has a slash too."""
+        named = [self._options.black_boxes, *(own.black_boxes or [] for own in self._options.datasets.values())]
+        boxes = {box.lower() for own in (*named, catalog.TRAINED_BLACK_BOXES) for box in own}
+        key = entry[0].lower()
+        box, _, method = (key, "", "") if key in boxes else key.rpartition("/")
+        if box not in boxes:
+            raise UserError(f"counterfactuals.queries_for has '{entry[0]}'. Give a black box, or BLACK_BOX/METHOD.")
+        return (box, catalog.method_name(method) if method else None), entry[1]
 
     @staticmethod
     def _unlabelled(texts: list[str], explained: list[str]) -> tuple[list[Example], str]:
@@ -102,12 +113,10 @@ class Grid:
             log.info("%s cannot run: %s", method, error)
             self.unavailable[method] = str(error)
         self.folders |= folders
-        return [
-            method,
-            kind.revision,
-            sorted(folders),
-            self._values([key for key in kind.settings if key != "wordnet"]),
-        ]
+        keys = [key for key in kind.settings if key != "wordnet"]
+        # WordNet's content counts, wherever it lies.
+        wordnet = file_stamps([folder / "data.noun" for folder in folders.values() if (folder / "data.noun").exists()])
+        return [method, kind.revision, sorted(folders), self._values(keys), *wordnet]
 
     def _values(self, keys: Sequence[str]) -> list[Any]:
         values = [getattr(self._options, key) for key in keys]
@@ -126,17 +135,21 @@ class Grid:
 
     def _find_user_box(self, name: str) -> Box:
         if source := module_file(name):
-            return Box(name, digest(name, file_stamps([source])))
+            # A package must be installed on the executors, or sent with --py-files.
+            self.modules += [source] * (source.stem == name.partition(":")[0])
+            return Box(name, digest(name, file_stamps([source])), str(Path.cwd()))
         self.folders[name] = classifier_folder(name)
         return Box(name, digest(name, file_stamps(own_model_files(str(self.folders[name])))))
 
     def _cell(self, dataset: str, box: Box, method: str, own: Any, pool: Any) -> Cell:
-        scope, trained, budgets = catalog.METHODS[method].trained_for, None, self._options.queries_for
+        scope, trained, budgets = catalog.METHODS[method].trained_for, None, self._budgets
         if scope and method not in self.unavailable:
             (examples, content), imitated = pool if scope == "job" else own, box if scope == "black box" else None
             trained = digest(self._shape[method], content, imitated and imitated.key)
             self.trainings[trained] = Training(method, trained, examples, box=imitated)
-        queries = budgets.get(f"{box.name}/{method}", budgets.get(box.name, self._options.max_queries))
+        queries = budgets.get(
+            (box.name.lower(), method), budgets.get((box.name.lower(), None), self._options.max_queries)
+        )
         shape = [self._shape[method], self._values([*JUDGES, "max_seconds"]), queries]
         return Cell(
             dataset, box, method, digest(dataset, self.texts[dataset], box.key, trained, shape), queries, trained

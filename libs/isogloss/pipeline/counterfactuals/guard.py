@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from typing import Any, TypeVar
 
-from joblib.externals.loky import get_reusable_executor
+from joblib.externals.loky import get_reusable_executor, process_executor
 
 Result = TypeVar("Result")
 # The process keeps its models from task to task, and ends by itself if its Spark worker is killed.
@@ -15,8 +15,13 @@ class Failure(Exception):
     """The message is fit for a row of the table."""
 
 
+def _allow_growth() -> None:
+    # loky takes each model that is loaded for a leak, and would start a new process.
+    process_executor._MAX_MEMORY_LEAK_SIZE = 2**62
+
+
 def guarded(seconds: float, function: Callable[..., Result], *arguments: Any) -> Result:
-    executor = get_reusable_executor(max_workers=1, timeout=IDLE_SECONDS)
+    executor = get_reusable_executor(max_workers=1, timeout=IDLE_SECONDS, initializer=_allow_growth)
     future = executor.submit(function, *arguments)
     try:
         error = future.exception(seconds)

@@ -18,7 +18,7 @@ from isogloss.pipeline.java import find_java
 from isogloss.pipeline.meter import metered
 from isogloss.pipeline.runner import opened
 from isogloss.pipeline.schemas import columns
-from isogloss.pipeline.session import find_workspace
+from isogloss.pipeline.session import find_workspace, is_local
 from isogloss.pipeline.shipping import ship
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stamps import digest
@@ -37,20 +37,29 @@ class Results(NamedTuple):
     comparisons: pd.DataFrame
 
 
-def run_benchmark(datasets: Sequence[str], out: str, settings: Settings) -> Results:
+def run_benchmark(datasets: Sequence[str], out: str, settings: Settings, redo: bool = False) -> Results:
     """Fill the cells that are missing or out of date. Other cells stay."""
     find_java()
     workspace, grid = find_workspace(out, settings), Grid(datasets, settings)
     with opened(workspace, settings) as job:
         records = job.tables.origin(TABLE).sources
-        pending = [cell for cell in grid.cells if records.get(cell.name, {}).get("key") != cell.key]
+        filled = {name: record["key"] for name, record in records.items() if record["key"]}
+        pending = [cell for cell in grid.cells if redo or filled.get(cell.name) != cell.key]
+        if redo:
+            _drop_parts(job, pending)
+            for key in grid.trainings:
+                remove(tasks.models_folder(workspace) / key)
         log.info("counterfactuals: %s of %s cells to fill", len(pending), len(grid.cells))
         if pending:
             for name, folder in grid.folders.items():
                 ship(job, name, folder)
+            for module in [] if is_local(job.spark.sparkContext.master) else grid.modules:
+                job.spark.sparkContext.addPyFile(str(module))
             obstacles = _train(job, grid, pending)
             _explain(job, grid, [cell for cell in pending if cell not in obstacles])
-            _commit(job, {cell: _rows(job, grid, cell, obstacles.get(cell)) for cell in pending})
+            if kept := [cell for cell in obstacles if cell.name in filled]:
+                log.info("counterfactuals: %s cells cannot be filled anew, and keep their earlier rows", len(kept))
+            _commit(job, {cell: _rows(job, grid, cell, obstacles.get(cell)) for cell in pending if cell not in kept})
         _tidy(job)
         return _summarised(job)
 
@@ -120,8 +129,13 @@ def _commit(job: Job, filled: dict[Cell, Rows]) -> None:
     fresh = job.tables.frame(TABLE, [row for rows in filled.values() for row in rows])
     others = job.tables.read_or_empty(TABLE).join(fresh, CELL, "left_anti")
     job.tables.replace(TABLE, others.unionByName(fresh).coalesce(1), Origin(digest(records), sources=records))
+    _drop_parts(job, list(filled))
+
+
+def _drop_parts(job: Job, cells: list[Cell]) -> None:
+    keys = tuple(cell.key for cell in cells)
     for file in entries(job.workspace.counterfactual_parts):
-        if file.name.startswith(tuple(cell.key for cell in filled)):
+        if file.name.startswith(keys):
             file.unlink()
 
 

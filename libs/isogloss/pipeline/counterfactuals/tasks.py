@@ -72,7 +72,11 @@ def explain(workspace: Workspace, settings: Settings, part: Part) -> None:
 
     if flips := [own for cell in part.cells for own in rows[cell] if own["flipped"]]:
         pairs = [(own["text"], own["counterfactual"]) for own in flips]
-        for own, measures in zip(flips, guarded(LOADING_SECONDS, calls.measure, place, pairs), strict=True):
+        try:
+            measured = guarded(LOADING_SECONDS, calls.measure, place, pairs)
+        except Failure as failure:
+            measured = [{"failure": f"it could not be measured: {failure}", "is_fault": True}] * len(flips)
+        for own, measures in zip(flips, measured, strict=True):
             own.update(measures)
     for cell in part.cells:
         with written(part_file(workspace, cell, part.first)) as file:
