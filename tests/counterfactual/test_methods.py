@@ -23,7 +23,7 @@ from isogloss.models.classifier import SentenceClassifier
 from isogloss.models.device import choose_hardware
 from isogloss.models.hub import model_folder
 from isogloss.storage import written_folder
-from support import CPU_FP32, DISTILGPT2, MINILM, WORDNET, set_options
+from support import CPU_FP32, DISTILGPT2, JOBS, MINILM, WORDNET, set_options
 
 BRIEF = {"wordnet": WORDNET, "stand_in_steps": 16, "vae_steps": 150, "gan_steps": 40, "transformer": MINILM}
 OVERRIDES = [f"counterfactuals.{key}={value}" for key, value in BRIEF.items()]
@@ -214,3 +214,9 @@ def test_the_command_explains_a_function_with_no_wordnet_and_a_workspace(isoglos
     ]:
         result = isogloss("explain", *arguments, "text")
         assert (result.code, message in result.err) == (2, True), result.err
+
+
+def test_the_manuals_example_runs():
+    manual = (JOBS.parent / "docs/counterfactuals.md").read_text()
+    exec(manual.partition("```python")[2].partition("```")[0], scope := {})
+    assert scope["found"].flipped

@@ -37,7 +37,7 @@ class Kind:
 
 METHODS = {
     "sedc": Kind(),
-    "growing-net": Kind(("wordnet",), parses=True),
+    "growing-net": Kind(("wordnet",), parses=True, revision=2),
     "growing-language": Kind(("encoder",), parses=True),
     "polyjuice": Kind(("polyjuice", "fluency_model"), parses=True),
     STAND_IN: Kind(("fluency_model", "stand_in_steps"), parses=True, trained_for="job"),

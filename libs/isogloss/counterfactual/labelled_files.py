@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from contextlib import suppress
 from itertools import takewhile
@@ -99,8 +100,7 @@ def _table(path: InputPath, content: str, text_column: str | None, label_column:
             raise UserError(f"Line {line} of {path} has {len(cells)} cells, not {width}. Put its text in quotes.")
         text, label = (cells[at] if at < len(cells) else "" for at in (text_at, label_at))
         if text and label:
-            label = re.sub(r"^(-?\d+)[.,]0+$", r"\1", label)
-            examples.append(Example(text, spellings.setdefault(label.casefold(), label)))
+            examples.append(Example(text, spellings.setdefault(_label_key(label), label)))
     if len(examples) < len(rows):
         log.info("%s: passing over %s rows with no text or no label", path.name, len(rows) - len(examples))
     return examples
@@ -127,6 +127,11 @@ def _rows(path: InputPath, content: str) -> Rows:
     raise UserError(f"{path} has broken quotes near line {reader.line_num}. Double the quotes within a quoted cell.")
 
 
+def _label_key(label: str) -> str:
+    """The same for Spam and spam, and for 1 and 1.0."""
+    return re.sub(r"(?<=\d)[.,]0+$|\.$", "", unicodedata.normalize("NFKC", label).casefold())
+
+
 def _usual_width(rows: Rows) -> int:
     return Counter(len(cells) for _, cells in rows).most_common(1)[0][0] if rows else 0
 
@@ -144,7 +149,8 @@ def _guessed_columns(path: InputPath, rows: Rows) -> tuple[int, int, int, Rows]:
     labels, texts = _likely_columns(rows, width)
     if len(labels) != 1 or len(texts) != 1:
         raise UserError(f"Cannot tell which columns of {path} hold the text and the label. {NAME_THE_COLUMNS}")
-    counts = Counter(cells[labels[0]] for _, cells in rows if len(cells) == width and cells[labels[0]])
+    keys = [_label_key(cells[labels[0]]) if len(cells) == width else "" for _, cells in rows]
+    counts = Counter(filter(None, keys))
     # Titles and a header stand above the first row whose label occurs again.
-    first = next(i for i, (_, cells) in enumerate(rows) if len(cells) == width and counts[cells[labels[0]]] > 1)
+    first = next(index for index, key in enumerate(keys) if counts[key] > 1)
     return width, texts[0], labels[0], rows[first:]

@@ -81,10 +81,12 @@ class WordNet:
         """Synonyms, antonyms, hyponyms and hypernyms in the word's form, each with the two senses that link them."""
         found: dict[str, tuple[Any, Any]] = {}
         for sense in self._reader.synsets(word, PARTS_OF_SPEECH[tag[:2]]) if tag[:2] in PARTS_OF_SPEECH else []:
-            near = [sense, *sorted(sense.hyponyms()), *sorted(sense.hypernyms())]
+            # Adjectives have clusters in the place of a hierarchy, and names are instances.
+            links = (sense.hyponyms, sense.hypernyms, sense.similar_tos, sense.instance_hypernyms)
+            near = [sense, *(neighbour for link in links for neighbour in sorted(link()))]
             lemmas = [lemma for neighbour in near for lemma in neighbour.lemmas()]
             for lemma in lemmas + [antonym for own in sense.lemmas() for antonym in own.antonyms()]:
-                if lemma.name().isalpha():
+                if lemma.name().replace("_", "").isalpha():
                     found.setdefault(self._in_form(lemma.name(), tag), (sense, lemma.synset()))
         return {other: senses for other, senses in found.items() if other.lower() != word}
 
@@ -101,7 +103,12 @@ class WordNet:
                     yield from filter(str.isalpha, names)
 
     def _in_form(self, lemma: str, tag: str) -> str:
-        return next(iter(self._inflect(lemma, tag)), lemma) if tag in INFLECTED else lemma
+        words = lemma.split("_")
+        if tag in INFLECTED:
+            # "gave up", but "motion pictures".
+            head = 0 if tag.startswith("VB") else -1
+            words[head] = next(iter(self._inflect(words[head], tag)), words[head])
+        return " ".join(words)
 
 
 open_wordnet = cache(WordNet)

@@ -45,6 +45,10 @@ def is_local(master: str | None) -> bool:
     return master is None or master.partition("[")[0] == "local"
 
 
+def affordable_cores(bytes_per_worker: int) -> int:
+    return max(1, min(joblib.cpu_count(), (psutil.virtual_memory().total - BYTES_FOR_DRIVER) // bytes_per_worker))
+
+
 def find_workspace(location: str, settings: Settings) -> Workspace:
     """Before Spark starts, so that a wrong address or key is told of at once."""
     s3.export_properties(_submitted_properties() | settings.spark, location)
@@ -62,8 +66,7 @@ def start_spark(settings: Settings, workspace: Workspace | None = None) -> Spark
         jars += [] if _submitted_with(s3.FILE_SYSTEM) else s3_jars(java)
     _hand_to_submitted_jvm(jars)
     if is_local(properties.get("spark.master")):
-        affordable = (psutil.virtual_memory().total - BYTES_FOR_DRIVER) // BYTES_PER_WORKER
-        cores = settings.runtime.cores or max(1, min(joblib.cpu_count(), affordable))
+        cores = settings.runtime.cores or affordable_cores(BYTES_PER_WORKER)
         sized = {"spark.master": f"local[{cores}]", "spark.sql.shuffle.partitions": str(cores)}
         # Spark would leave this empty folder wherever it is started.
         sized["spark.sql.warehouse.dir"] = str(platformdirs.user_cache_path("isogloss") / "warehouse")

@@ -18,7 +18,7 @@ from isogloss.pipeline.java import find_java
 from isogloss.pipeline.meter import metered
 from isogloss.pipeline.runner import opened
 from isogloss.pipeline.schemas import columns
-from isogloss.pipeline.session import find_workspace, is_local
+from isogloss.pipeline.session import affordable_cores, find_workspace, is_local
 from isogloss.pipeline.shipping import ship
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stamps import digest
@@ -27,6 +27,8 @@ from isogloss.progress import log
 from isogloss.storage import Location, entries, remove, stamp_of
 
 TABLE = "counterfactuals"
+# A worker comes to hold the models of every method.
+BYTES_PER_WORKER = 5 * 2**30
 Rows = list[dict[str, Any]]
 
 
@@ -40,6 +42,8 @@ class Results(NamedTuple):
 def run_benchmark(datasets: Sequence[str], out: str, settings: Settings, redo: bool = False) -> Results:
     """Fill the cells that are missing or out of date. Other cells stay."""
     find_java()
+    cores = settings.runtime.cores or affordable_cores(BYTES_PER_WORKER)
+    settings = settings.model_copy(update={"runtime": settings.runtime.model_copy(update={"cores": cores})})
     workspace, grid = find_workspace(out, settings), Grid(datasets, settings)
     with opened(workspace, settings) as job:
         records = job.tables.origin(TABLE).sources
