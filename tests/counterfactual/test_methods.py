@@ -3,6 +3,7 @@
 import json
 from functools import cache
 
+import joblib
 import numpy as np
 import pytest
 import torch
@@ -182,6 +183,8 @@ def test_a_trained_black_box_learns_the_reviews(name, tmp_path):
     assert (
         np.mean([predict.classes[i] == e.label for i, e in zip(probabilities.argmax(1), SPLIT.test, strict=True)]) > 0.9
     )
+    if name == "forest":
+        assert probabilities == pytest.approx(joblib.load(tmp_path / "model.joblib").predict_proba(texts), abs=1e-12)
     if name == "distilbert":
         batch = AutoTokenizer.from_pretrained(tmp_path)(texts, padding=True, return_tensors="pt")
         plain = AutoModelForSequenceClassification.from_pretrained(tmp_path)(**batch).logits.softmax(1)

@@ -9,7 +9,10 @@ from typing import Any
 import joblib
 import numpy as np
 import torch
+from scipy.sparse import csr_matrix
 from scipy.special import softmax
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.pipeline import Pipeline
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from isogloss.config import SIDES
@@ -43,10 +46,25 @@ def load_classifier(model: Any, hardware: Hardware) -> Predict:
         model = (
             _imported(str(model)) if module_file(str(model)) else _in_folder(classifier_folder(str(model)), hardware)
         )
+    if isinstance(model, Pipeline) and isinstance(model[-1], RandomForestClassifier) and len(model) > 1:
+        return Classifier(_forest_votes(model), list(model.classes_))
     if hasattr(model, "predict_proba"):
         return Classifier(model.predict_proba, list(getattr(model, "classes_", [])))
     if not callable(predict := model if callable(model) else getattr(model, "predict", None)):
         raise UserError(f"A classifier must be a function of a list of texts, and this is a {type(model).__name__}.")
+    return predict
+
+
+def _forest_votes(model: Pipeline) -> Predict:
+    """`predict_proba`, without its checks for each tree: a search's small batches spend most of their time there."""
+    trees = [estimator.tree_ for estimator in model[-1].estimators_]
+    shares = np.concatenate([tree.value[:, 0] for tree in trees])
+    starts = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
+
+    def predict(texts: list[str]) -> np.ndarray:
+        features = csr_matrix(model[:-1].transform(texts), dtype=np.float32)
+        return shares[np.array([tree.apply(features) for tree in trees]) + starts[:, None]].sum(0) / len(trees)
+
     return predict
 
 

@@ -13,6 +13,7 @@ from isogloss.counterfactual.wordnet import WordNet
 SUBSTITUTIONS = 9
 OPPOSITES = 2
 INSERTIONS = 3
+LATER_STRIDE = 100
 COMMON_WORDS = 4000
 BAG_SIZE = 40
 # At each turn, this many of the best bags are split into parts of this size.
@@ -31,8 +32,11 @@ class Proposer:
         self._is_plain = np.array([word.isascii() and (len(word) > 1 or word in "aAiI") for word in model.words])
         self.common_words = [word for word, plain in zip(model.words, self._is_plain, strict=True) if plain]
 
-    def in_context(self, text: Text, done: Sequence[Edit], positions: Sequence[int]) -> list[Edit]:
-        """The likeliest words in and before these places, and the opposites of the words that stand there."""
+    def in_context(self, text: Text, done: Sequence[Edit], positions: Sequence[int], turn: int = 0) -> list[Edit]:
+        """The likeliest words in and before these places, and the opposites of the words that stand there.
+
+        Each later turn takes other words, from much further down the model's list.
+        """
         places = [Edit(position, _PLACE) for position in positions]
         places += [Edit(position, _PLACE, inserts=True) for position in positions if text.has_gap_before(position)]
         scored = []
@@ -41,7 +45,7 @@ class Proposer:
             near = {word.lower() for word in text.words[max(0, place.position - 1) : place.position + 2]}
             wanted = INSERTIONS if place.inserts else SUBSTITUTIONS
             fits = np.where(self._is_plain, fits, -np.inf)
-            likeliest = (self._model.words[column] for column in np.argsort(-fits))
+            likeliest = (self._model.words[column] for column in np.argsort(-fits)[turn :: LATER_STRIDE if turn else 1])
             words = list(islice((word for word in likeliest if word.lower() not in near), wanted))
             if self._wordnet and not place.inserts:
                 words += islice(dict.fromkeys(self._wordnet.opposites(old)), OPPOSITES)

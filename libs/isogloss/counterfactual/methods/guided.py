@@ -10,7 +10,7 @@ import numpy as np
 
 from isogloss.counterfactual.black_box import BlackBox, OutOfBudget
 from isogloss.counterfactual.fluency import LanguageModel
-from isogloss.counterfactual.proposals import Proposer, pulling_words
+from isogloss.counterfactual.proposals import LATER_STRIDE, Proposer, pulling_words
 from isogloss.counterfactual.search import Method
 from isogloss.counterfactual.text import Edit, Text
 from isogloss.counterfactual.tools import Tools
@@ -22,6 +22,7 @@ ROUNDS_BEFORE_PROBING = 2
 BEAM_WIDTH = 2
 EXTENSIONS = 6
 MAX_EDITS = 40
+MAX_IDLE_TURNS = 3
 # A longer text is first narrowed down by occluding whole stretches.
 MAX_OCCLUDED = 64
 STRETCHES = 16
@@ -48,12 +49,15 @@ def _search(text: Text, proposer: Proposer, judge: LanguageModel, box: BlackBox)
     yield finalists[0]
     if len(finalists) > 1:
         box.clock.check()
-        changed = [edit.position for edits in beam.shortest_flips()[:FINALISTS] for edit in edits]
-        first, last = (
-            text.spans[min(pick(changed), len(text.words) - 1)][0] if text.words else 0 for pick in (min, max)
-        )
-        around = slice(max(0, first - JUDGED_CHARACTERS), last + JUDGED_CHARACTERS)
+        around = _surroundings(text, [edit for edits in beam.shortest_flips()[:FINALISTS] for edit in edits])
         yield finalists[judge.losses([finalist[around] for finalist in finalists]).argmin()]
+
+
+def _surroundings(text: Text, edits: Sequence[Edit]) -> slice:
+    """Of a long text, only this part needs judging."""
+    starts = [start for start, _ in text.spans] + [len(text.original)]
+    changed = [starts[edit.position] for edit in edits]
+    return slice(max(0, min(changed) - JUDGED_CHARACTERS), max(changed) + JUDGED_CHARACTERS)
 
 
 def _steps(beam: "_Beam", proposer: Proposer) -> Iterator[None]:
@@ -83,6 +87,15 @@ def _steps(beam: "_Beam", proposer: Proposer) -> Iterator[None]:
     removed = tuple(Edit(position, "") for position in ranked)
     beam.attempt([added, *(removed[:count] + extra for count in range(1, len(ranked) + 1) for extra in ((), added))])
     yield
+    # The beam is stuck, so its own edits may now give way to rarer words.
+    idle_turns = 0
+    for turn in range(1, LATER_STRIDE if ranked else 0):
+        gained = False
+        for places in rounds:
+            gained |= beam.climb(proposer.in_context(text, beam.best, places, turn))
+            yield
+        if (idle_turns := 0 if gained else idle_turns + 1) == MAX_IDLE_TURNS:
+            return
 
 
 def _ranked_places(beam: "_Beam") -> list[int]:
@@ -100,6 +113,11 @@ def _ranked_places(beam: "_Beam") -> list[int]:
 def _with(edits: Edits, edit: Edit) -> Edits:
     """A word can be replaced only once, so the new edit takes the place of an earlier one."""
     return (*(old for old in edits if edit.inserts or old.inserts or old.position != edit.position), edit)
+
+
+def _is_new(edit: Edit, edits: Edits) -> bool:
+    """It neither takes another edit's place nor adds the same word again."""
+    return len(_with(edits, edit)) > len(edits) and not (edit.word and any(old.word == edit.word for old in edits))
 
 
 class _Beam:
@@ -126,13 +144,13 @@ class _Beam:
         self.gains.update(zip(edits, pulls - self._pulls[self.best], strict=True))
 
     def grow(self) -> bool:
-        """Add one edit to each state, and keep those that pull hardest. Tells whether that gained anything."""
+        """Add one edit to each state, and keep those that pull hardest. Tells whether another call may gain more."""
         promising = sorted((edit for edit in self.gains if self.gains[edit] > 0), key=lambda edit: -self.gains[edit])
         pairs = [
             (state, edit)
             for state in self._states
             if len(state) < MAX_EDITS
-            for edit in islice((edit for edit in promising if self._is_new(edit, state)), EXTENSIONS)
+            for edit in islice((edit for edit in promising if _is_new(edit, state)), EXTENSIONS)
         ]
         grown = [_with(state, edit) for state, edit in pairs]
         before, pulls = self._pulls[self.best], self.attempt(grown)
@@ -145,6 +163,14 @@ class _Beam:
         distinct = {frozenset(edits): edits for edits in grown}.values()
         self._states = sorted(distinct, key=lambda edits: -self._pulls[edits])[:BEAM_WIDTH]
         return True
+
+    def climb(self, edits: Sequence[Edit]) -> bool:
+        """Take the best of these edits, if it gains anything."""
+        self.measure(edits)
+        edit = max(edits, key=self.gains.__getitem__)
+        if gained := bool(self.gains[edit] > 0):
+            self._states = [_with(self.best, edit)]
+        return gained
 
     def shortest_flips(self) -> list[Edits]:
         """In the order found, which puts the likelier words first."""
@@ -160,6 +186,3 @@ class _Beam:
                 self.attempt([tuple(e for e in edits if e not in spare[:n]) for n in range(2, len(spare) + 1)])
             if len(self.shortest_flips()[0]) == len(edits):
                 return
-
-    def _is_new(self, edit: Edit, state: Edits) -> bool:
-        return not any((old[::2] == edit[::2] and not edit.inserts) or old.word == edit.word != "" for old in state)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from isogloss.config import Settings
 from isogloss.counterfactual import catalog
@@ -61,6 +61,18 @@ class Cell:
         return "\t".join([self.dataset, self.box.name, self.method])
 
 
+class _Lessons(NamedTuple):
+    """What a generative method learns from."""
+
+    examples: list[Example]
+    key: str
+
+
+def _lessons(texts: list[str], explained: list[str]) -> _Lessons:
+    kept = without(texts, explained)
+    return _Lessons([Example(text, "") for text in kept], digest(kept))
+
+
 class Grid:
     def __init__(self, names: Sequence[str], settings: Settings) -> None:
         """Reads the data sets and fetches the models, so that a mistake shows before Spark starts."""
@@ -82,12 +94,11 @@ class Grid:
         self._budgets = dict(map(self._budget, self._options.queries_for.items()))
         self._user_box, self._shape = cache(self._find_user_box), {name: self._fetched(name) for name in methods}
         everything = [example.text for split in splits.values() for example in split.train]
-        pool = self._unlabelled(everything, [text for texts in self.texts.values() for text in texts])
+        pool = _lessons(everything, [text for texts in self.texts.values() for text in texts])
         for name, split in splits.items():
-            own = self._unlabelled([example.text for example in split.train], self.texts[name])
-            for box in dict.fromkeys(
-                self._box(box, split) for box in datasets[name].black_boxes or self._options.black_boxes
-            ):
+            own = _lessons([example.text for example in split.train], self.texts[name])
+            box_names = datasets[name].black_boxes or self._options.black_boxes
+            for box in dict.fromkeys(self._box(box_name, split) for box_name in box_names):
                 self.cells += [self._cell(name, box, method, own, pool) for method in methods]
 
     def _budget(self, entry: tuple[str, int]) -> tuple[tuple[str, str | None], int]:
@@ -100,12 +111,8 @@ class Grid:
             raise UserError(f"counterfactuals.queries_for has '{entry[0]}'. Give a black box, or BLACK_BOX/METHOD.")
         return (box, catalog.method_name(method) if method else None), entry[1]
 
-    @staticmethod
-    def _unlabelled(texts: list[str], explained: list[str]) -> tuple[list[Example], str]:
-        kept = without(texts, explained)
-        return [Example(text, "") for text in kept], digest(kept)
-
     def _fetched(self, method: str) -> list[Any]:
+        """Gives what shapes the method's results."""
         kind, folders = catalog.METHODS[method], {}
         try:
             folders = catalog.fetch_for(method, self._options)
@@ -141,16 +148,15 @@ class Grid:
         self.folders[name] = classifier_folder(name)
         return Box(name, digest(name, file_stamps(own_model_files(str(self.folders[name])))))
 
-    def _cell(self, dataset: str, box: Box, method: str, own: Any, pool: Any) -> Cell:
-        scope, trained, budgets = catalog.METHODS[method].trained_for, None, self._budgets
+    def _cell(self, dataset: str, box: Box, method: str, own: _Lessons, pool: _Lessons) -> Cell:
+        scope, trained = catalog.METHODS[method].trained_for, None
         if scope and method not in self.unavailable:
-            (examples, content), imitated = pool if scope == "job" else own, box if scope == "black box" else None
-            trained = digest(self._shape[method], content, imitated and imitated.key)
-            self.trainings[trained] = Training(method, trained, examples, box=imitated)
-        queries = budgets.get(
-            (box.name.lower(), method), budgets.get((box.name.lower(), None), self._options.max_queries)
-        )
+            lessons = pool if scope == "job" else own
+            imitated = box if scope == "black box" else None
+            trained = digest(self._shape[method], lessons.key, imitated and imitated.key)
+            self.trainings[trained] = Training(method, trained, lessons.examples, box=imitated)
+        usual = self._budgets.get((box.name.lower(), None), self._options.max_queries)
+        queries = self._budgets.get((box.name.lower(), method), usual)
         shape = [self._shape[method], self._values([*JUDGES, "max_seconds"]), queries]
-        return Cell(
-            dataset, box, method, digest(dataset, self.texts[dataset], box.key, trained, shape), queries, trained
-        )
+        key = digest(dataset, self.texts[dataset], box.key, trained, shape)
+        return Cell(dataset, box, method, key, queries, trained)
