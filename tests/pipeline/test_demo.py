@@ -116,7 +116,7 @@ def test_counts_agree_with_the_tables_that_they_come_from(demo):
 
 def test_tables_are_plain_commented_delta_and_hold_no_user_name(demo):
     assert not re.search(rf"generated_\d|{BOT.name}|{PROLIFIC.name}", everything_stored(demo))
-    for name in set(SCHEMAS) - {"crawled", "crawl_log", "forgotten"}:
+    for name in {name for name in SCHEMAS if not name.startswith(("crawl", "forgotten", "counterfactual"))}:
         table = DeltaTable(demo / "tables" / name)
         assert table.protocol().min_reader_version == 1
         assert table.metadata().configuration["isogloss.formatVersion"] == "1"

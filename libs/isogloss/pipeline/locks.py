@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from upath import UPath
 
 from isogloss.corpus.inputs import reaching
 from isogloss.errors import UserError
@@ -45,7 +46,7 @@ def locked(root: Path) -> Iterator[None]:
 
 
 @contextmanager
-def leased(root: Location) -> Iterator[None]:
+def leased(root: UPath) -> Iterator[None]:
     """Each holder creates the next numbered file, and keeps rewriting it. One that stands still is a dead run's.
 
     The store lets only one of two create a file, and no two machines' clocks are compared.
@@ -65,9 +66,9 @@ def leased(root: Location) -> Iterator[None]:
             own.write_bytes(RELEASED)
 
 
-def _take(root: Location) -> Location:
+def _take(root: UPath) -> UPath:
     earlier = entries(root / LEASES)
-    if earlier and _is_alive(earlier[-1]):
+    if earlier and _is_alive(root / LEASES / earlier[-1].name):
         raise _busy(root)
     own = root / LEASES / f"{int(earlier[-1].name) + 1 if earlier else 0:012}"
     try:
@@ -82,26 +83,31 @@ def _take(root: Location) -> Location:
     return own
 
 
-def _is_alive(lease: Location) -> bool:
+def _is_alive(lease: UPath) -> bool:
     deadline = time.monotonic() + LEASE_SECONDS
     try:
-        first = latest = lease.read_bytes()
+        first = latest = _content(lease)
         if first != RELEASED:
             log.info("The workspace is held. Waiting up to %.0f s for a sign of life.", LEASE_SECONDS)
         while latest == first != RELEASED and time.monotonic() < deadline:
             time.sleep(BEAT_SECONDS / 2)
-            latest = lease.read_bytes()
+            latest = _content(lease)
     except FileNotFoundError:
         # Only a later holder deletes it.
         return True
     return latest not in (first, RELEASED)
 
 
-def _is_overtaken(own: Location) -> bool:
+def _content(lease: UPath) -> bytes:
+    # In one request: an open file fails when the holder rewrites it meanwhile.
+    return lease.fs.cat_file(lease.path)
+
+
+def _is_overtaken(own: UPath) -> bool:
     return any(lease.name > own.name for lease in entries(own.parent))
 
 
-def _beat(own: Location, ended: threading.Event) -> None:
+def _beat(own: UPath, ended: threading.Event) -> None:
     # Another thread keeps the time, since a request can stall for longer than the lease lasts.
     watchdog = _watchdog()
     for beat in count():
