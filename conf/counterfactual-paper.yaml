@@ -12,4 +12,4 @@ counterfactuals:
     polarity-published: {path: polarity_as_published, encoding: cp1252, keep_duplicates: true, black_boxes: [forest, mlp]}
   methods: [sedc, growing-net, growing-language, polyjuice-stand-in, xspells, cfgan, guided]
   # Sized for two CPU cores. With more, remove these.
-  queries_for: {distilbert: 250, distilbert/xspells: 60, distilbert/guided: 3000, forest/growing-language: 10000}
+  queries_for: {distilbert: 250, distilbert/xspells: 60, distilbert/guided: 3000}
