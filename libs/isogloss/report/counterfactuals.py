@@ -20,7 +20,7 @@ MAX_EXAMPLE_CHARACTERS = 600
 def write_report(folder: Location, rows: pd.DataFrame, summary: pd.DataFrame, comparisons: pd.DataFrame) -> Location:
     methods = [method for method in METHODS if method in set(summary.method)]
     pairs = []
-    for (dataset, black_box), cells in summary.groupby(["dataset", "black_box"], sort=False):
+    for (dataset, black_box), cells in summary.groupby(["dataset", "black_box"]):
         own, tests = (
             table[(table.dataset == dataset) & (table.black_box == black_box)] for table in (rows, comparisons)
         )
