@@ -66,6 +66,9 @@ scoring:
   window: 10
   resample_share: 0.2
 
+findings:
+  encoder: sentence-transformers/all-MiniLM-L6-v2
+
 counterfactuals:
   datasets: {}
   black_boxes: [forest, mlp, distilbert]

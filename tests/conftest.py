@@ -1,5 +1,7 @@
 import io
 import os
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +10,7 @@ import boto3
 import praw
 import pytest
 import torch
+from filelock import FileLock
 from hypothesis import settings as hypothesis_settings
 from moto.server import ThreadedMotoServer
 from s3fs import S3FileSystem
@@ -15,14 +18,14 @@ from transformers import AutoTokenizer, BertConfig, BertModel
 
 from fake_reddit import CLIENT_ID, CLIENT_SECRET, FakeReddit
 from isogloss.cli import main
-from isogloss.config import load_settings
+from isogloss.config.loading import load_settings
 from isogloss.models.hub import model_folder
 from isogloss.pipeline.session import start_spark
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.tables import Tables
 from isogloss.pipeline.workspace import Workspace
 from isogloss.progress import log
-from support import MINILM
+from support import ISOGLOSS, MINILM
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -61,6 +64,32 @@ def isogloss(capsys, monkeypatch):
     yield run
     # The command's handler writes to this test's captured stream.
     log.handlers.clear()
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory, worker_id):
+    """The demo's workspace, standard output and standard error. The installed command runs once for all workers."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "demo"
+    folder.mkdir(exist_ok=True)
+    with FileLock(folder / "lock"):
+        if not (folder / "out").exists():
+            process = subprocess.run([ISOGLOSS, "demo"], cwd=folder, capture_output=True)
+            assert process.returncode == 0, process.stderr.decode()
+            (folder / "err").write_bytes(process.stderr)
+            (folder / "out").write_bytes(process.stdout)
+    return folder / "isogloss-demo", (folder / "out").read_text(), (folder / "err").read_text()
+
+
+@pytest.fixture(scope="session")
+def demo(finished):
+    """Only to be read."""
+    return finished[0]
+
+
+@pytest.fixture
+def own_demo(demo, tmp_path):
+    return shutil.copytree(demo, tmp_path / "study")
 
 
 @pytest.fixture

@@ -2,14 +2,17 @@
 
 import io
 import json
+import os
 import random
 import sys
 from pathlib import Path
 
+import nbformat
 import pandas as pd
 import pyarrow.parquet as pq
 import torch
 from deltalake import DeltaTable
+from nbclient import NotebookClient
 
 from isogloss.demo.phrasebook import FILLERS
 from isogloss.models.device import Hardware
@@ -23,7 +26,8 @@ CPU_FP32 = Hardware(torch.device("cpu"), torch.float32)
 BY_COUNTRY_COLUMN = ["groups.by=column", "groups.column=country"]
 AWKWARD = ["My mom 😀👨‍👩‍👧 says hi \u200b\ufeff now", "my mom " * 1000, "[PAD] [MASK] my mom </s>"]
 ISOGLOSS = Path(sys.executable).with_name("isogloss")
-JOBS = Path(__file__).parents[1] / "jobs"
+ROOT = Path(__file__).parents[1]
+JOBS = ROOT / "jobs"
 
 
 def write_ndjson(path, rows):
@@ -84,3 +88,20 @@ def stored_id(fullname):
 
 def set_options(overrides):
     return [word for override in overrides for word in ("--set", override)]
+
+
+def run_notebook(name, workspace):
+    """All that its cells show, by media type."""
+    notebook = nbformat.read(ROOT / "notebooks" / name, as_version=4)
+    path = os.pathsep.join([str(ISOGLOSS.parent), os.environ["PATH"]])
+    NotebookClient(notebook, timeout=300).execute(env=os.environ | {"ISOGLOSS_WORKSPACE": str(workspace), "PATH": path})
+    shown = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])]
+    return {kind: [data[kind] for data in shown if kind in data] for kind in ("text/plain", "image/png")}
+
+
+def counted_terms(authors, **columns):
+    """As the findings take them, from each expression's numbers of target and reference authors."""
+    terms = pd.DataFrame.from_dict(authors, orient="index", columns=["target_authors", "reference_authors"])
+    usual = {"expected_share": 0.5, "titled_share": 0.0, "upper_share": 0.0, "tagged_share": 0.0}
+    counts = {"target_count": terms.target_authors, "reference_count": terms.reference_authors}
+    return terms.rename_axis("expression").assign(**usual | counts | columns)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from isogloss.config import PROFILES, load_settings
+from isogloss.config.loading import PROFILES, load_settings
 from isogloss.errors import UserError
 
 

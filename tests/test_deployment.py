@@ -10,7 +10,7 @@ import pyspark
 import pytest
 import yaml
 
-from isogloss.config import CONF
+from isogloss.config.loading import CONF
 from support import JOBS
 
 ROOT = JOBS.parent

@@ -5,3 +5,21 @@ import re
 WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 # Endings that leave a word in front of them, as in "Sam's". Valid in Python's and in Java's patterns.
 CLITIC = r"(?:s|m|d|ll|re|ve)\b"
+# Words that only join a phrase to its sentence.
+GLUE = frozenset(
+    """a an the this that these those some any all my your his her its our their i you he she it we they me him us them
+    's 'm 'd 'll 're 've of in on at to from for with by about into around like as than and or but
+    be is am are was were been being have has had do does did so very""".split()  # noqa: SIM905
+)
+# Words and single marks: "don't" is one word, and "Sam's" holds "Sam". pipeline/usage.py has the same for Java.
+TOKEN = re.compile(rf"[^\W_]+(?:'(?!{CLITIC})[^\W_]+)*|(?<=[^\W_])'{CLITIC}|\S", re.IGNORECASE)
+
+
+def tokens_of(expression: str) -> tuple[str, ...]:
+    return tuple(TOKEN.findall(expression))
+
+
+def without_glue(expression: str) -> str:
+    """Less the glue and marks at its ends: "in the bay area" gives "bay area". It may leave nothing."""
+    content = [token for token in TOKEN.finditer(expression) if token[0] not in GLUE and token[0][-1].isalnum()]
+    return expression[content[0].start() : content[-1].end()] if content else ""

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from isogloss.attribution.budget import Options, Span, allot, plan
-from isogloss.config import load_settings
+from isogloss.config.loading import load_settings
 from isogloss.pipeline.stages import scores
 
 

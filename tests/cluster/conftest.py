@@ -11,7 +11,7 @@ import psutil
 import pyspark
 import pytest
 
-from isogloss.config import CONF, read_yaml
+from isogloss.config.loading import CONF, read_yaml
 from support import set_options, tiny_corpus, tiny_settings
 
 SPARK_HOME = Path(pyspark.__file__).parent

@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 from pyspark import TaskContext
 
-from isogloss.config import load_settings
+from isogloss.config.loading import load_settings
 from isogloss.errors import UserError
 from isogloss.pipeline import distributor
 from isogloss.pipeline.session import start_spark

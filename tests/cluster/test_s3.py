@@ -32,7 +32,11 @@ def test_the_demo_runs_and_forgets_on_s3_with_keys_from_the_environment(bucket, 
     query = "SELECT score FROM expression_scores WHERE expression = 'the car park'"
     assert json.loads(isogloss("sql", "s3://dumps/study", query, "--format", "json").stdout)["score"] < 0
 
+    assert "[mom]" in isogloss("check", "s3://dumps/study", "My mom lost a ticket.").stdout
+    isogloss("report", "s3://dumps/study")
+
     before = downloaded(bucket, tmp_path / "before")
+    assert (before / "report/index.html").exists()
     sentence = read_table(before, "sentences").drop_duplicates("text", keep=False).iloc[0]
     (name,) = (post["author"] for post in generate(0) if post["id"] == sentence.comment_id)
     isogloss("forget", "s3://dumps/study", "--author", name)

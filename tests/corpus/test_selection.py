@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from isogloss.bench.ingest_memory import SECRET, members_among
-from isogloss.config import load_settings
+from isogloss.config.loading import load_settings
 from isogloss.corpus import files, selection
 from isogloss.corpus.grouping import Grouping, layout_for
 from isogloss.corpus.layout import Meta

@@ -3,7 +3,8 @@ import io
 
 import pytest
 
-from isogloss.config import CONF, DataSet, load_settings
+from isogloss.config.loading import CONF, load_settings
+from isogloss.config.sections import DataSet
 from isogloss.counterfactual.datasets import chosen_datasets, load_split
 from isogloss.counterfactual.labelled_files import read_examples
 from isogloss.errors import UserError

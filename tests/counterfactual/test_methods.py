@@ -9,7 +9,8 @@ import pytest
 import torch
 from transformers import AutoModel, AutoModelForCausalLM, AutoModelForSequenceClassification, AutoTokenizer
 
-from isogloss.config import DataSet, load_settings
+from isogloss.config.loading import load_settings
+from isogloss.config.sections import DataSet
 from isogloss.counterfactual import Explainer, catalog, classifiers, explain
 from isogloss.counterfactual.black_box import Clock
 from isogloss.counterfactual.datasets import load_split

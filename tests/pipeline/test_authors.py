@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from isogloss.config import load_settings
+from isogloss.config.loading import load_settings
 from isogloss.pipeline.runner import run_pipeline
 from support import read_table, write_ndjson
 

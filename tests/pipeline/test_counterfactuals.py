@@ -6,10 +6,11 @@ from html.parser import HTMLParser
 import joblib
 import pytest
 
-from isogloss.config import DataSet, load_settings
+from isogloss.config.loading import load_settings
+from isogloss.config.sections import DataSet
 from isogloss.counterfactual.datasets import load_examples, load_split
 from isogloss.pipeline.counterfactuals import job
-from support import DISTILGPT2, read_table, set_options, table_versions
+from support import DISTILGPT2, read_table, run_notebook, set_options, table_versions
 
 pytestmark = pytest.mark.usefixtures("spark")
 HOSTILE = "</table><script>alert(1)</script> "
@@ -92,3 +93,7 @@ def test_the_job_contains_failures_resumes_and_reports(isogloss, spark, tmp_path
     page = Page(out / "report/counterfactuals.html")
     assert texts[0] in page.text
     assert ("script" in page.tags, {"svg", "ins", "del"} <= page.tags) == (False, True)
+
+    shown = run_notebook("compare-counterfactual-methods.ipynb", out)
+    assert len(shown["image/png"]) == 2
+    assert "xspells" in shown["text/plain"][0]

@@ -5,16 +5,13 @@ import json
 import os
 import re
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 from unittest.mock import patch
 
 import pandas as pd
 import pytest
 from deltalake import DeltaTable
 
-from isogloss.config import load_settings
+from isogloss.config.loading import load_settings
 from isogloss.corpus.privacy import pseudonym
 from isogloss.demo import phrasebook
 from isogloss.demo.generator import BOT, PROLIFIC, generate
@@ -23,22 +20,9 @@ from isogloss.pipeline.bench.source import MODEL_STAGES
 from isogloss.pipeline.schemas import SCHEMAS
 from isogloss.pipeline.stages.scores import CANDIDATES_PER_DRAW
 from isogloss.pipeline.workspace import Workspace
-from support import everything_stored, read_metrics, read_table, set_options, table_versions
+from support import everything_stored, read_metrics, read_table, scores_of, set_options, table_versions
 
 pytestmark = pytest.mark.usefixtures("spark")
-
-
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
-    process = subprocess.run([Path(sys.executable).with_name("isogloss"), "demo"], cwd=folder, capture_output=True)
-    assert process.returncode == 0, process.stderr.decode()
-    return folder / "isogloss-demo", process.stdout.decode(), process.stderr.decode()
-
-
-@pytest.fixture
-def demo(finished):
-    return finished[0]
 
 
 @pytest.fixture
@@ -52,10 +36,6 @@ def rerun(demo, tmp_path, isogloss):
         return re.findall(r"^(\w+): running", result.err, re.MULTILINE)
 
     return run
-
-
-def scores_of(workspace):
-    return read_table(workspace, "expression_scores").set_index("expression").sort_index()
 
 
 def test_planted_expressions_reach_their_sides_top_50_and_decoys_do_not(demo):
@@ -78,10 +58,10 @@ def test_each_decoy_is_frequent_in_the_corpus_and_meets_its_guard(demo):
 
 def test_results_go_to_standard_output_and_only_our_own_lines_to_standard_error(finished):
     workspace, out, err = finished
-    scores = scores_of(workspace).score
+    ranks = scores_of(workspace).query("core == expression")["rank"]
     target, reference = out.split("Most typical of GB/CA/AU")
-    assert scores.idxmax() in target
-    assert scores.idxmin() in reference
+    assert ranks.idxmin() in target
+    assert ranks.idxmax() in reference
     ours = r"(ingest|authors|sentences|filter|classifier|phrases|scores): |  [a-z ]+: .* left|The corpus is|Fetching"
     ours += r"|flair: the commonest unresolved| +\d+  '"
     assert [line for line in err.splitlines() if not re.match(ours, line)] == []
@@ -140,12 +120,12 @@ def test_a_wrong_query_gives_one_line(demo, isogloss, query):
     assert (result.code, result.out, result.err.count("\n")) == (2, "", 1)
 
 
-def test_a_second_demo_does_no_work(demo, isogloss):
-    before = table_versions(demo)
-    result = isogloss("demo", "--out", demo)
+def test_a_second_demo_does_no_work(own_demo, isogloss):
+    before = table_versions(own_demo)
+    result = isogloss("demo", "--out", own_demo)
     assert result.err.count("up to date") == 7
     assert "Most typical of US" in result.out
-    assert table_versions(demo) == before
+    assert table_versions(own_demo) == before
 
 
 def test_forget_reaches_every_table_and_marks_what_it_cannot_mend(demo, isogloss, tmp_path):
@@ -157,6 +137,7 @@ def test_forget_reaches_every_table_and_marks_what_it_cannot_mend(demo, isogloss
     example = scores.example[scores.score.idxmax()]
     (author,) = sentences.author_id[sentences.text == example]
     (name,) = {p["author"] for p in generate(0) if pseudonym(Workspace(demo).secret(), p["author"]) == author}
+    (tmp_path / "models/no_filter/0123456789abcdef").mkdir(parents=True)
     (tmp_path / "report").mkdir()
     (tmp_path / "report/index.html").write_text(example)
 
@@ -173,7 +154,8 @@ def test_forget_reaches_every_table_and_marks_what_it_cannot_mend(demo, isogloss
     assert [trace for trace in (author, *gone.sentence_id, *own) if trace in stored] == []
 
     left = scores_of(tmp_path)
-    assert rare not in left.index
+    assert rare not in {*left.index, *left.core, *read_table(tmp_path, "expression_usage").expression}
+    assert not (tmp_path / "models/no_filter").exists()
     assert left.example[scores.score.idxmax()] is None
     assert {path.parent for path in tmp_path.glob("models/*/*/STALE")} == set(tmp_path.glob("models/*/*"))
     assert {"filter", "classifier", "scores"} < set(read_table(tmp_path, "metrics").query("name == 'stale'").stage)

@@ -7,7 +7,7 @@ from deltalake import DeltaTable
 from pyspark.sql import functions as F
 
 from isogloss.bench.ingest_dump import dump_lines, write_dump
-from isogloss.config import load_settings
+from isogloss.config.loading import load_settings
 from isogloss.errors import UserError
 from isogloss.pipeline import scanning
 from isogloss.pipeline.runner import run_pipeline

@@ -25,12 +25,14 @@ def run(isogloss, tiny_encoder):
     return run
 
 
-def test_awkward_sentences_pass_and_a_corpus_with_no_difference_clears_the_scores(run, tmp_path):
+def test_awkward_sentences_pass_and_a_corpus_with_no_difference_clears_the_scores(run, isogloss, tmp_path):
     everything = ["sentences.max_words=5000", "filter.neutral_share=0", "filter.binary_share=0.9"]
     result = run(tiny_corpus(tmp_path / "in.ndjson", marked=True), tmp_path / "out", *everything)
     scores = read_table(tmp_path / "out", "expression_scores").set_index("expression").score
     assert scores["mom"] > 0 > scores["mum"]
     assert "Most typical of US" in result.out
+    usage = read_table(tmp_path / "out", "expression_usage").set_index("expression")
+    assert (usage.country["mom"], usage.country["mum"]) == ("US", "GB")
     assert read_table(tmp_path / "out", "phrases").end_char.max() == len(AWKWARD[1]) - 1
 
     result = run(tiny_corpus(tmp_path / "in.ndjson", marked=False), tmp_path / "out", "phrases.method=ngrams")
@@ -38,6 +40,9 @@ def test_awkward_sentences_pass_and_a_corpus_with_no_difference_clears_the_score
         "Found no difference between US and GB/CA/AU: the classifier does no better than chance on test authors.\n"
     )
     assert read_table(tmp_path / "out", "expression_scores").empty
+    assert isogloss("report", tmp_path / "out").code == 0
+    assert "There are no expressions" in (tmp_path / "out/report/index.html").read_text()
+    assert "nothing to check against" in isogloss("check", tmp_path / "out", "my mom").err
     assert "3-gram" in set(read_table(tmp_path / "out", "phrases").label)
     assert len(list((tmp_path / "out/models").glob("*/*"))) == 2
 

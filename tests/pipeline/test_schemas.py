@@ -1,6 +1,7 @@
 """Stored tables must open in every later release. A change here needs a new format version and a migration."""
 
-from isogloss.pipeline.schemas import FORMAT_VERSION, SCHEMAS, ddl
+from isogloss.pipeline.schemas import SCHEMAS, ddl
+from isogloss.study import FORMAT_VERSION
 
 VERSION_1 = {
     "comments": "id string, author_id string, parent_id string, parent_author_id string, subreddit string, "
@@ -25,7 +26,12 @@ VERSION_1 = {
     "phrases": "sentence_id string, expression string, label string, start_char int, end_char int, is_name boolean",
     "expression_scores": "expression string, score double, score_low double, score_high double, occurrences bigint, "
     "authors bigint, target_count bigint, reference_count bigint, log_odds_z double, "
-    "kind string, label string, example string",
+    "kind string, label string, example string, rank bigint, typicality double, q_value double, target_authors bigint, "
+    "reference_authors bigint, lean double, topical boolean, topic string, core string, counterpart string",
+    "expression_usage": "expression string, country string, side string, occurrences bigint, authors bigint, "
+    "per_million double",
+    "expression_examples": "expression string, sentence_id string, text string, start_char int, end_char int, "
+    "score double",
     "counterfactuals": "dataset string, black_box string, method string, text_id int, text string, "
     "counterfactual string, flipped boolean, label string, new_label string, word_edits int, "
     "embedding_distance double, lm_loss double, text_lm_loss double, queries bigint, seconds double, failure string",

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from isogloss.bench.ingest_baseline import Baseline
 from isogloss.bench.ingest_dump import dump_lines, write_dump
 from isogloss.bench.ingest_memory import SECRET, members_among, memory_figures
-from isogloss.config import load_settings
+from isogloss.config.loading import load_settings
 from isogloss.corpus.files import bounded_lines, open_bytes
 from isogloss.corpus.grouping import layout_for
 from isogloss.corpus.inputs import find_inputs

@@ -13,7 +13,7 @@ from typing import Any
 
 import zstandard
 
-from isogloss.config import Settings
+from isogloss.config.sections import Settings
 from isogloss.corpus.dates import parse_time
 from isogloss.corpus.grouping import Grouping, layout_for
 from isogloss.corpus.layout import Meta

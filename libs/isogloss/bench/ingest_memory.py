@@ -9,7 +9,8 @@ from itertools import islice
 from pathlib import Path
 
 from isogloss.bench.ingest_dump import WINDOW_LOG, write_dump
-from isogloss.config import Settings, load_settings
+from isogloss.config.loading import load_settings
+from isogloss.config.sections import Settings
 from isogloss.corpus.flair_rules import load_rules
 from isogloss.corpus.grouping import Grouping
 from isogloss.corpus.selection import Finding, Flair, Selector

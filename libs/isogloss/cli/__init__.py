@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from isogloss.cli import counterfactuals, language, mining
+from isogloss.cli import counterfactuals, language, mining, results
 from isogloss.cli.options import Verbose
 from isogloss.errors import UserError
 from isogloss.progress import log
@@ -19,7 +19,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(mining.run, mining.demo, mining.crawl, mining.forget, mining.sql, mining.bench),
+    *(mining.run, mining.demo, mining.crawl, mining.forget, mining.bench),
+    *(results.report, results.check, results.evaluate, results.sql),
     *(counterfactuals.explain, counterfactuals.counterfactuals),
     *(language.parse, language.flair, language.train_parser),
 ):

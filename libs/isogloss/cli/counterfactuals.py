@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from isogloss.cli.options import Config, Out, Overrides, ReportFormat, Verbose, input_lines
-from isogloss.config import DataSet, load_settings
+from isogloss.config.loading import load_settings
+from isogloss.config.sections import DataSet
 from isogloss.progress import log
 from isogloss.report import terminal
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from isogloss.cli.options import Config, Verbose, input_lines
-from isogloss.config import load_settings
+from isogloss.config.loading import load_settings
 
 PARSED_TOGETHER = 512
 

@@ -1,7 +1,6 @@
 """The main job, and the commands around its workspace."""
 
 import json
-import sys
 from collections.abc import Callable
 from enum import StrEnum
 from functools import partial
@@ -9,8 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from isogloss.cli.options import Config, Format, Out, Overrides, ReportFormat, Verbose, Workspace
-from isogloss.config import load_settings
+from isogloss.cli.options import Config, Out, Overrides, ReportFormat, Verbose, Workspace
+from isogloss.config.loading import load_settings
 from isogloss.errors import UserError
 from isogloss.progress import log
 from isogloss.report import terminal
@@ -94,23 +93,6 @@ def forget(
     from isogloss.pipeline.corpus_commands import run_forget
 
     print(run_forget(workspace, settings, author or [], comment or []).in_words())
-
-
-def sql(
-    workspace: Workspace,
-    query: str,
-    output: Annotated[Format, typer.Option("--format")] = Format.table,
-    overrides: Overrides = None,
-    verbose: Verbose = False,
-) -> None:
-    """Run Spark SQL, with every table of the workspace under its name."""
-    from isogloss.pipeline.queries import run_query
-
-    names, rows = run_query(workspace, query, load_settings("laptop", overrides or []), output == Format.json)
-    if output == Format.json:
-        sys.stdout.writelines(f"{row}\n" for row in rows)
-    else:
-        (terminal.print_csv if output == Format.csv else terminal.print_table)(names, rows)
 
 
 def bench(

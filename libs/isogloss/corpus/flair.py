@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal, NamedTuple
 
-from isogloss.config import is_country
+from isogloss.config.sections import is_country
 from isogloss.corpus.flair_rules import WORLD, FlairRules, load_rules
 from isogloss.corpus.flair_tokens import Token, tokens_of, words_of
 from isogloss.corpus.gazetteer import Gazetteer, Name, Place

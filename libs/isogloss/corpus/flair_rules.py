@@ -4,7 +4,8 @@ from pathlib import Path
 
 from pydantic import Field, ValidationError
 
-from isogloss.config import CONF, Section, is_country, read_yaml
+from isogloss.config.loading import CONF, read_yaml
+from isogloss.config.sections import Section, is_country
 from isogloss.corpus.flair_tokens import words_of
 from isogloss.errors import UserError
 from isogloss.models.hub import shipped_folder

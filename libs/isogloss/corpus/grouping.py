@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from isogloss.config import SIDES, Groups, Settings, is_country
+from isogloss.config.sections import SIDES, Groups, Settings, is_country
 from isogloss.corpus.flair import SEVERAL_GROUPS, UNTRUSTED, Resolution, country_resolver, subreddit_key
 from isogloss.corpus.flair_rules import load_rules
 from isogloss.corpus.layout import COLUMN_NAMES, Layout
@@ -34,6 +34,7 @@ class Grouping:
         self._groups = groups
         self._fold = subreddit_key if groups.by == "subreddit" else _folded_label
         self._sides = {self._fold(value): side for side in SIDES for value in groups.side(side).values}
+        self._values = {self._fold(value): value for side in SIDES for value in groups.side(side).values}
         named = load_rules(groups.flair_rules).subreddits if groups.by == "flair_country" else groups.subreddits
         # The subreddits in which flair counts. With none, it counts everywhere.
         self.trusted = frozenset(map(subreddit_key, named))
@@ -58,6 +59,10 @@ class Grouping:
 
     def side_of_label(self, label: str | None) -> str | None:
         return self._sides.get(self._fold(label or ""))
+
+    def value_of_label(self, label: str | None) -> str | None:
+        """As the settings spell it."""
+        return self._values.get(self._fold(label or ""))
 
     def _resolve_flair(self, flair: str | None, subreddit: str | None, css_class: str | None) -> Resolution:
         """The group is a country under `flair_country`, and a side under `flair_pattern`."""

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from isogloss.config import Settings
+from isogloss.config.sections import Settings
 from isogloss.corpus.files import InputPath, kind_of
 from isogloss.corpus.grouping import Grouping, layout_for
 from isogloss.corpus.layout import FLAIR_FIELDS, Record

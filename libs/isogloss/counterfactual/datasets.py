@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from isogloss.config import DataSet, Settings
+from isogloss.config.sections import DataSet, Settings
 from isogloss.counterfactual.labelled_files import Example, read_examples
 from isogloss.counterfactual.text import tokens
 from isogloss.errors import UserError

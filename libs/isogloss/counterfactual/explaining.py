@@ -5,7 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from isogloss.config import Settings, load_settings
+from isogloss.config.loading import load_settings
+from isogloss.config.sections import Settings
 from isogloss.counterfactual import catalog
 from isogloss.counterfactual.black_box import BlackBoxFailure
 from isogloss.counterfactual.datasets import without

@@ -1,30 +1,25 @@
 """Texts and labels from a CSV or TSV file, with or without a header, or from a folder with one file a class."""
 
-import csv
 import io
 import re
 import unicodedata
 from collections import Counter
-from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
-from isogloss.config import DataSet, Input
-from isogloss.corpus.delimited import SEPARATORS
+from isogloss.config.sections import DataSet, Input
 from isogloss.corpus.files import InputPath
 from isogloss.corpus.inputs import PAPERS, locate, reaching
 from isogloss.corpus.layout import COLUMN_NAMES, HEADER_SEARCH_LINES, folded
+from isogloss.corpus.small_tables import MAX_BYTES, Rows, decoded, filled_rows
 from isogloss.errors import UserError
 from isogloss.progress import log
 
-MAX_BYTES = 100 * 10**6
 MAX_CLASSES = 100
 TEXT_NAMES = [*COLUMN_NAMES["body"], "message", "review", "tweet", "headline", "title"]
 LABEL_NAMES = ["label", "labels", "class", "category", "target", "sentiment"]
 VAGUE_NAMES = ("headline", "title", "category", "target", "sentiment")
 NAME_THE_COLUMNS = "Call them text and label, or set text_column and label_column under counterfactuals.datasets."
-# Each with the line on which it ends.
-Rows = list[tuple[int, list[str]]]
 
 
 class Example(NamedTuple):
@@ -40,23 +35,11 @@ def read_examples(dataset: DataSet, options: Input) -> list[Example]:
         files = _class_files(path) if path.is_dir() else {"": path}
         if sum(file.stat().st_size for file in files.values()) > MAX_BYTES:
             raise UserError(f"{path} is larger than {MAX_BYTES // 10**6} MB. Give a sample of it.")
-        contents = {label: _decoded(file, encoding) for label, file in files.items()}
+        contents = {label: decoded(file, encoding) for label, file in files.items()}
     if "" not in contents:
         lines = ((line.strip(), label) for label, text in contents.items() for line in io.StringIO(text, newline=None))
         return [Example(line, label) for line, label in lines if line]
     return _table(path, contents[""], dataset.text_column or options.text_column, dataset.label_column)
-
-
-def _decoded(file: InputPath, encoding: str) -> str:
-    try:
-        text = file.read_bytes().decode(encoding)
-        if "\0" not in text:
-            return text
-    except UnicodeError:
-        pass
-    raise UserError(
-        f"{file} is not {encoding.removesuffix('-sig')} text. Save it as UTF-8, or set input.encoding (cp1252, ...)."
-    )
 
 
 def _class_files(folder: InputPath) -> dict[str, InputPath]:
@@ -76,7 +59,7 @@ def _shared_start(lists: list[list[str]]) -> int:
 
 
 def _table(path: InputPath, content: str, text_column: str | None, label_column: str | None) -> list[Example]:
-    rows = _rows(path, content)
+    rows = filled_rows(path, content)
     names = [[folded(own)] if own else usual for own, usual in [(text_column, TEXT_NAMES), (label_column, LABEL_NAMES)]]
     for index, (_, cells) in enumerate(rows[:HEADER_SEARCH_LINES]):
         header = list(map(folded, cells))
@@ -104,27 +87,6 @@ def _table(path: InputPath, content: str, text_column: str | None, label_column:
     if len(examples) < len(rows):
         log.info("%s: passing over %s rows with no text or no label", path.name, len(rows) - len(examples))
     return examples
-
-
-def _rows(path: InputPath, content: str) -> Rows:
-    """By the separator under which most of the first rows have the same number of cells."""
-    csv.field_size_limit(MAX_BYTES)
-    head = content[:100_000]
-
-    def evenness(separator: str) -> tuple[int, bool]:
-        widths = Counter(map(len, csv.reader(io.StringIO(head, newline=None), delimiter=separator)))
-        return max((rows for width, rows in widths.items() if width > 1), default=0), separator == "\t"
-
-    separator = max(SEPARATORS, key=evenness)
-    # TSV is often written with no quoting, and then a text may simply begin with a quotation.
-    for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE) if separator == "\t" else (csv.QUOTE_MINIMAL,):
-        lines = io.StringIO(content, newline=None)
-        reader = csv.reader(lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
-        with suppress(csv.Error):
-            rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-            if not (separator == "\t" and any("\t" in cell and "\n" in cell for _, cells in rows for cell in cells)):
-                return [row for row in rows if any(row[1])]
-    raise UserError(f"{path} has broken quotes near line {reader.line_num}. Double the quotes within a quoted cell.")
 
 
 def _label_key(label: str) -> str:

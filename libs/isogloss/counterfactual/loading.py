@@ -15,7 +15,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import Pipeline
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from isogloss.config import SIDES
+from isogloss.config.sections import SIDES
 from isogloss.counterfactual.black_box import Predict
 from isogloss.counterfactual.model_names import OWN_HEAD_FILE, SKLEARN_FILE, classifier_folder, module_file
 from isogloss.errors import UserError

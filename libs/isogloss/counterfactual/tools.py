@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import cache
 
-from isogloss.config import Counterfactuals
-from isogloss.counterfactual.embedding import Embedder
+from isogloss.config.sections import Counterfactuals
 from isogloss.counterfactual.fluency import LanguageModel
 from isogloss.counterfactual.masked_words import MaskedWords
 from isogloss.models.device import Hardware
+from isogloss.models.embedding import Embedder
 
 _embedder, _language_model, _masked_words = cache(Embedder), cache(LanguageModel), cache(MaskedWords)
 

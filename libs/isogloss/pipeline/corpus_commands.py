@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from isogloss.config import Settings
+from isogloss.config.sections import Settings
 from isogloss.errors import UserError
 from isogloss.pipeline import forgetting
 from isogloss.pipeline.java import find_java

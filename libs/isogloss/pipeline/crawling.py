@@ -13,7 +13,7 @@ from typing import Any
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from isogloss.config import SIDES, Settings
+from isogloss.config.sections import SIDES, Settings
 from isogloss.corpus.crawler import NEAR_CAP, Crawler, Visit
 from isogloss.corpus.flair import subreddit_key
 from isogloss.corpus.grouping import Grouping

@@ -16,12 +16,16 @@ from isogloss.pipeline import tombstones
 from isogloss.pipeline.merging import from_reddit, given_id
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.tables import Tables
-from isogloss.pipeline.workspace import STALE_FILE
+from isogloss.pipeline.usage import occurrences, tokenized
+from isogloss.pipeline.workspace import ABLATION, STALE_FILE
 from isogloss.storage import entries, remove, stamp_of
 
 POST_TABLES = ("crawled", "comments")
 # Each is listed before the tables that it is made from, so an erasure that is cut short can be taken up again.
-DERIVED_TABLES = ("expression_scores", "phrases", "test_predictions", "filtered_sentences", "sentences", "authors")
+DERIVED_TABLES = (
+    *("expression_usage", "expression_examples", "expression_scores"),
+    *("phrases", "test_predictions", "filtered_sentences", "sentences", "authors"),
+)
 ERASED_TABLES = (*DERIVED_TABLES, "flairs", "crawl_log", *POST_TABLES)
 STALE_NOTE = "This model learned from text that has been forgotten since. The next `isogloss run` replaces it.\n"
 _PROFILE = re.compile(r"(?:^|/)u(?:ser)?/([\w-]+)", re.IGNORECASE)
@@ -103,7 +107,7 @@ def erase(job: Job) -> bool:
     remaining |= _derived(tables, remaining["comments"])
     changed |= {name for name in ERASED_TABLES if name not in posts and _shrinks(tables, name, remaining)}
 
-    for folder in (workspace.report, workspace.scratch, workspace.chunks):
+    for folder in (workspace.report, workspace.scratch, workspace.chunks, workspace.models / ABLATION):
         remove(folder)
     is_stale = bool(changed & {"comments", *DERIVED_TABLES})
     if is_stale:
@@ -126,12 +130,20 @@ def _derived(tables: Tables, comments: DataFrame) -> dict[str, DataFrame]:
     sentences = tables.read_or_empty("sentences").join(owners, ["comment_id", "author_id"], "left_semi").persist()
     kept = {
         name: tables.read_or_empty(name).join(sentences, "sentence_id", "left_semi")
-        for name in ("filtered_sentences", "test_predictions", "phrases")
+        for name in ("filtered_sentences", "test_predictions", "phrases", "expression_examples")
     }
     scores = tables.read_or_empty("expression_scores").join(kept["phrases"], "expression", "left_semi")
     texts = sentences.select("text").distinct()
     scores = scores.join(texts, F.col("example") == F.col("text"), "left").withColumn("example", F.col("text"))
-    return kept | {"sentences": sentences, "expression_scores": scores}
+    # A core or a counterpart may be a word that only the forgotten posts held.
+    cores = scores.select(F.col("expression").alias("core"), F.col("expression").alias("remaining_core"))
+    scores = scores.join(cores, "core", "left").withColumn("core", F.coalesce("remaining_core", "expression"))
+    written = occurrences(scores.select(F.col("counterpart").alias("expression")).dropna(), tokenized(sentences))
+    written = written.select(F.col("expression").alias("written")).distinct()
+    scores = scores.join(written, F.col("counterpart") == F.col("written"), "left")
+    scores = scores.withColumn("counterpart", F.col("written"))
+    usage = tables.read_or_empty("expression_usage").join(kept["phrases"], "expression", "left_semi")
+    return kept | {"sentences": sentences, "expression_scores": scores, "expression_usage": usage}
 
 
 def _shrinks(tables: Tables, name: str, remaining: dict[str, DataFrame]) -> bool:

@@ -8,7 +8,7 @@ from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from isogloss.config import Settings
+from isogloss.config.sections import Settings
 from isogloss.errors import UserError
 from isogloss.pipeline.forgetting import DERIVED_TABLES
 from isogloss.pipeline.session import find_workspace, start_spark
@@ -18,7 +18,9 @@ from isogloss.pipeline.tables import Tables
 from isogloss.progress import log
 
 
-def run_query(location: str, query: str, settings: Settings, as_json: bool) -> tuple[list[str], Iterator[Any]]:
+def run_query(
+    location: str, query: str, parameters: dict[str, Any], settings: Settings, as_json: bool
+) -> tuple[list[str], Iterator[Any]]:
     """Column names, and the rows one by one: each a line of JSON, or else a tuple of Python values."""
     workspace = find_workspace(location, settings)
     names = workspace.table_names()
@@ -33,7 +35,7 @@ def run_query(location: str, query: str, settings: Settings, as_json: bool) -> t
             log.info("%s is stale: it rests on text that has been forgotten since. `isogloss run` renews it.", name)
         tables.read(name).createOrReplaceTempView(name)
     try:
-        result = spark.sql(query)
+        result = spark.sql(query, parameters or None)
         # Computed before the first row goes out, so that a failure prints no half result.
         rows = (_as_json(result) if as_json else _as_plain(result)).localCheckpoint()
     except PySparkException as error:
@@ -56,11 +58,11 @@ def _as_plain(result: DataFrame) -> DataFrame:
 
 
 def top_expressions(job: Job, count: int) -> dict[str, list[dict[str, Any]]] | None:
-    """The strongest expressions of each side, or None when the classifier found no difference."""
+    """The most typical of each side, without the phrases folded under them. None if the classifier is at chance."""
     if not classifier.found_difference(job):
         return None
-    scores = job.tables.read("expression_scores")
-    strength = {"target": F.col("score"), "reference": -F.col("score")}
+    scores = job.tables.read("expression_scores").where(F.col("core") == F.col("expression"))
+    strength = {"target": F.col("typicality"), "reference": -F.col("typicality")}
     return {
         side: [row.asDict() for row in scores.where(value > 0).orderBy(value.desc(), "expression").take(count)]
         for side, value in strength.items()

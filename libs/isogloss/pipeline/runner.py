@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pyspark.errors import PythonException
 
-from isogloss.config import Settings
+from isogloss.config.sections import Settings
 from isogloss.corpus.files import InputPath
 from isogloss.corpus.inputs import find_inputs
 from isogloss.errors import UserError
@@ -24,9 +24,11 @@ from isogloss.pipeline.stage import Job, Output, Stage
 from isogloss.pipeline.stages import authors, classifier, filter, ingest, phrases, scores, sentences
 from isogloss.pipeline.stamps import digest, file_stamps
 from isogloss.pipeline.tables import Origin, Tables
+from isogloss.pipeline.training import remove_models
 from isogloss.pipeline.workspace import Workspace
 from isogloss.progress import log
-from isogloss.storage import Location, entries, remove, stamp_of
+from isogloss.storage import remove, stamp_of
+from isogloss.study import record_study
 
 STAGES = [module.STAGE for module in (ingest, authors, sentences, filter, classifier, phrases, scores)]
 STAGE_NAMES = [stage.name for stage in STAGES]
@@ -97,6 +99,8 @@ def run_stages(job: Job, stages: dict[Stage, list[Path]], forced: Sequence[str] 
             if stage is not ingest.STAGE:
                 _show_unresolved(job)
             raise
+    if scores.STAGE in stages:
+        record_study(job.workspace.root, job.settings)
     _show_unresolved(job)
     return job
 
@@ -124,7 +128,7 @@ def _update(job: Job, stage: Stage, files: list[Path], run_id: str, forced: bool
         return
     log.info("%s: running", stage.name)
     if forced:
-        _remove_models(job, stage, keep=None)
+        remove_models(job, stage, keep=None)
         remove(job.workspace.chunks)
     started_at, started = datetime.now(UTC), time.monotonic()
 
@@ -160,7 +164,9 @@ def _build_and_commit(job: Job, stage: Stage, fingerprint: str, run_id: str) -> 
     try:
         output = stage.build(replace(job, fingerprint=fingerprint), *map(job.tables.read, stage.reads))
         model, training_run = (output.model.name, run_id) if output.model else (None, None)
-        origin = Origin(fingerprint, output.metrics, model, training_run, output.sources, output.content)
+        origin = Origin(
+            fingerprint, output.metrics, model, training_run, output.sources, output.content, timings=output.timings
+        )
         for name in stage.writes:
             job.tables.replace(name, output.tables[name], origin)
     except (PythonException, RuntimeError) as error:
@@ -171,15 +177,9 @@ def _build_and_commit(job: Job, stage: Stage, fingerprint: str, run_id: str) -> 
     finally:
         job.spark.catalog.clearCache()
         remove(job.workspace.scratch)
-    _remove_models(job, stage, keep=output.model)
+    remove_models(job, stage, keep=output.model)
     remove(job.workspace.chunks)
     return output
-
-
-def _remove_models(job: Job, stage: Stage, keep: "Location | None") -> None:
-    for folder in entries(job.workspace.models / stage.name):
-        if re.match("[0-9a-f]{16}", folder.name) and not (keep and folder.name == keep.name):
-            remove(folder)
 
 
 def _update_metrics(job: Job) -> None:

@@ -1,7 +1,5 @@
 """Every table's columns: name, Spark type and comment."""
 
-FORMAT_VERSION = 1
-
 Column = tuple[str, str, str]
 AUTHOR_ID = ("author_id", "string", "Keyed hash of the user name; a post with no author stands as its own")
 SENTENCE_ID = ("sentence_id", "string", "The comment's id, a colon and the sentence's place in it")
@@ -18,6 +16,10 @@ POST = [
     ("created_at", "timestamp", "When it was posted, in UTC"),
     ("body", "string", "Markdown, with mentions of users masked"),
     ("is_bot", "boolean", "Whether the author's name or the text marks a bot"),
+]
+OFFSETS = [
+    ("start_char", "int", "Offset of the first character in the sentence, in code points from 0"),
+    ("end_char", "int", "Offset past the last character"),
 ]
 FLAIR = [("flair", "string", "The flair's text"), ("css_class", "string", "The flair's CSS class")]
 SOURCE = ("source", "string", "The input file, or crawl")
@@ -96,8 +98,7 @@ SCHEMAS: dict[str, list[Column]] = {
         SENTENCE_ID,
         EXPRESSION,
         ("label", "string", "Constituent label, or the part-of-speech tag of a single word"),
-        ("start_char", "int", "Offset of the first character in the sentence, in code points from 0"),
-        ("end_char", "int", "Offset past the last character"),
+        *OFFSETS,
         ("is_name", "boolean", "Whether it is tagged as a proper name; null for n-grams"),
     ],
     "expression_scores": [
@@ -110,9 +111,34 @@ SCHEMAS: dict[str, list[Column]] = {
         ("target_count", "bigint", "Times its words occur in all of the target's sentences"),
         ("reference_count", "bigint", "Times its words occur in all of the reference's sentences"),
         ("log_odds_z", "double", "z-score of the log-odds ratio of the two counts, with a prior"),
-        ("kind", "string", "name or wording; null for n-grams"),
+        ("kind", "string", "name, spelling or wording"),
         ("label", "string", "Its commonest label in phrases"),
         ("example", "string", "The scored sentence in which it weighs most"),
+        ("rank", "bigint", "By typicality: 1 is the most typical of the target, and the last of the reference"),
+        ("typicality", "double", "The score and the authors' evidence combined; positive means target"),
+        ("q_value", "double", "The false discovery rate at which the sides' authors differ in using it"),
+        ("target_authors", "bigint", "The target's authors who use it, in any sentence"),
+        ("reference_authors", "bigint", "The reference's authors who use it, in any sentence"),
+        ("lean", "double", "Log odds that a user of it is the target's, against authors who write as much"),
+        ("topical", "boolean", "Whether it lives in one subreddit or one week"),
+        ("topic", "string", "That subreddit or week"),
+        ("core", "string", "The expression that carries its score; itself, unless it is folded"),
+        ("counterpart", "string", "What the other side probably writes instead"),
+    ],
+    "expression_usage": [
+        EXPRESSION,
+        ("country", "string", "Or the subreddit or column value that grouped the post; by pattern, the side"),
+        SIDE,
+        ("occurrences", "bigint", "In all of the country's sentences; with none there is no row"),
+        ("authors", "bigint", "Authors of those occurrences"),
+        ("per_million", "double", "Occurrences in a million of the country's words and marks"),
+    ],
+    "expression_examples": [
+        EXPRESSION,
+        SENTENCE_ID,
+        ("text", "string", "The sentence"),
+        *OFFSETS,
+        ("score", "double", "The SOC score of this one occurrence"),
     ],
     "counterfactuals": [
         *CELL,

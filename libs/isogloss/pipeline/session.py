@@ -16,7 +16,8 @@ from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
-from isogloss.config import CONF, Settings, read_yaml
+from isogloss.config.loading import CONF, read_yaml
+from isogloss.config.sections import Settings
 from isogloss.errors import UserError
 from isogloss.models.hub import SHIPPED_MODELS
 from isogloss.pipeline import s3

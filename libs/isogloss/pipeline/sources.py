@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from isogloss.config import Settings
+from isogloss.config.sections import Settings
 from isogloss.corpus.files import InputPath, kind_of
 from isogloss.corpus.grouping import Grouping, layout_for
 from isogloss.corpus.inputs import locate, reaching

@@ -1,14 +1,15 @@
 """What a stage declares, what it is given and what it hands back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from isogloss.config import Settings
+from isogloss.config.sections import Settings
 from isogloss.pipeline.sources import Source
 from isogloss.pipeline.tables import Tables
 from isogloss.pipeline.workspace import Workspace
@@ -48,6 +49,7 @@ class Output:
     # Stored in the tables' Origin.
     sources: dict[str, Any] = field(default_factory=dict)
     content: str | None = None
+    timings: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -79,3 +81,8 @@ def own_model_files(*names: str | None) -> list[Path]:
 
 def counts_by(rows: DataFrame, column: str) -> dict[Any, int]:
     return {row[0]: row[1] for row in rows.groupBy(column).count().collect()}
+
+
+def looked_up(column: str, mapping: Mapping[str, str | None]) -> Column:
+    pairs = (F.lit(item).cast("string") for item in chain.from_iterable(mapping.items()))
+    return F.try_element_at(F.create_map(*pairs), F.col(column))

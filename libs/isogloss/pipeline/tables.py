@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
+import pandas as pd
 import pyarrow as pa
 from delta import DeltaTable
 from pyspark.sql import DataFrame, SparkSession
@@ -14,13 +15,11 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import StructType
 
-from isogloss.errors import UserError
-from isogloss.pipeline.schemas import FORMAT_VERSION, SCHEMAS, columns, ddl
+from isogloss.pipeline.schemas import SCHEMAS, columns, ddl
 from isogloss.pipeline.workspace import Workspace
 from isogloss.storage import entries, remove
+from isogloss.study import FORMAT_PROPERTY, FORMAT_VERSION, ORIGIN_PROPERTY, check_format
 
-FORMAT_PROPERTY = "isogloss.formatVersion"
-ORIGIN_PROPERTY = "isogloss.origin"
 # Commits that change no row.
 UPKEEP = ("VACUUM", "OPTIMIZE", "SET TBLPROPERTIES")
 HISTORY_SEARCHED = 200
@@ -41,6 +40,8 @@ class Origin:
     content: str | None = None
     # When `forget` last changed the rows, or the text behind them.
     stale_since: str | None = None
+    # Seconds that parts of the stage took.
+    timings: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -72,11 +73,7 @@ class Tables:
         if name not in self._states and self._workspace.has_table(name):
             table = DeltaTable.forPath(self._spark, str(self._workspace.table(name)))
             properties = table.detail().collect()[0].properties
-            if int(properties.get(FORMAT_PROPERTY, 0)) > FORMAT_VERSION:
-                raise UserError(
-                    f"The table {name} has format version {properties[FORMAT_PROPERTY]}, "
-                    f"and this isogloss knows {FORMAT_VERSION}. Upgrade isogloss."
-                )
+            check_format(name, properties)
             recent = table.history(HISTORY_SEARCHED).collect()
             last = next((commit for commit in recent if not commit.operation.startswith(UPKEEP)), recent[0])
             origin = Origin(**json.loads(properties.get(ORIGIN_PROPERTY, "{}")))
@@ -96,6 +93,11 @@ class Tables:
     def frame(self, name: str, rows: Sequence[dict[str, Any]] = ()) -> DataFrame:
         """A few rows from the driver, in the shape of a table."""
         return self._spark.createDataFrame(pa.Table.from_pylist(rows, arrow_schema(ddl(name))))
+
+    def from_pandas(self, name: str, rows: pd.DataFrame) -> DataFrame:
+        """Those of a table's columns that the rows have, with null for NaN."""
+        schema = pa.schema(field for field in arrow_schema(ddl(name)) if field.name in rows)
+        return self._spark.createDataFrame(pa.Table.from_pandas(rows, schema, preserve_index=False))
 
     def replace(self, name: str, rows: DataFrame, origin: Origin) -> None:
         """One commit: a reader sees the old table or the new one."""

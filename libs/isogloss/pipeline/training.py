@@ -2,12 +2,13 @@
 
 import io
 import math
+import re
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 
 from pyspark.sql import DataFrame
 
-from isogloss.config import SIDES, Runtime, Training
+from isogloss.config.sections import SIDES, Runtime, Training
 from isogloss.models.hub import model_folder
 from isogloss.pipeline.distributor import Distributor
 from isogloss.pipeline.meter import Meter, metered
@@ -16,7 +17,7 @@ from isogloss.pipeline.stage import Job, Stage, counts_by, own_model_files
 from isogloss.pipeline.stamps import digest, file_stamps
 from isogloss.pipeline.workspace import STALE_FILE
 from isogloss.progress import log
-from isogloss.storage import Location, remove, stamp_of
+from isogloss.storage import Location, entries, remove, stamp_of
 
 # `min_steps` lengthens training on a small corpus, but not so far that the model learns it by heart.
 MAX_EPOCHS_FOR_MIN_STEPS = 3
@@ -65,6 +66,12 @@ def train_model(job: Job, stage: Stage, examples: DataFrame, recipe: Recipe) -> 
     if not stamp_of(folder):
         _train(job, examples, recipe, folder)
     return folder
+
+
+def remove_models(job: Job, stage: Stage, keep: "Location | None") -> None:
+    for folder in entries(job.workspace.models / stage.name):
+        if re.match("[0-9a-f]{16}", folder.name) and not (keep and folder.name == keep.name):
+            remove(folder)
 
 
 def _train(job: Job, examples: DataFrame, recipe: Recipe, folder: Location) -> None:

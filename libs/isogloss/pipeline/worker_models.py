@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from isogloss.attribution.sampler import ContextSampler
-from isogloss.config import Runtime, Scoring
+from isogloss.config.sections import Runtime, Scoring
 from isogloss.models.classifier import SentenceClassifier
 from isogloss.models.device import Hardware, choose_hardware
 from isogloss.models.inference import Predictor

@@ -9,6 +9,7 @@ from isogloss.corpus.inputs import SECRET_FILE, locate, reaching
 from isogloss.errors import UserError
 from isogloss.pipeline import locks
 from isogloss.storage import Location, entries, located, written
+from isogloss.study import ERASING_FILE
 
 # Hadoop reads these as patterns, and the backtick would end a table's name in SQL.
 UNSAFE_CHARACTERS = "`*?[]{}\\:"
@@ -16,6 +17,8 @@ UNSAFE_CHARACTERS = "`*?[]{}\\:"
 HADOOP_SCHEMES = {"s3": "s3a", "s3a": "s3a", "gs": "gs", "gcs": "gs", "abfs": "abfs", "abfss": "abfss"}
 # In a model's folder, once text that it learned from has been forgotten.
 STALE_FILE = "STALE"
+# Under models/: the classifier that `evaluate` trains without the filter.
+ABLATION = "no_filter"
 
 
 @dataclass(frozen=True)
@@ -79,8 +82,7 @@ class Workspace:
 
     @property
     def erasing(self) -> Location:
-        """Exists from the start of an erasure to its end."""
-        return self.root / ".isogloss-erasing"
+        return self.root / ERASING_FILE
 
     @property
     def scratch(self) -> Location:

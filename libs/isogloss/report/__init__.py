@@ -1,1 +1,14 @@
-"""Showing results to people."""
+"""What people see of the results: the HTML report, the evaluation and `check`. No Spark."""
+
+from typing import Any
+
+__all__ = ["Checker", "check"]
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, since most commands need no torch.
+    if name not in __all__:
+        raise AttributeError(name)
+    from isogloss.report import checking
+
+    return getattr(checking, name)

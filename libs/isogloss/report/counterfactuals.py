@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from isogloss.counterfactual.catalog import METHODS, STAND_IN
 from isogloss.counterfactual.summary import MEASURES
 from isogloss.counterfactual.text import word_diff
-from isogloss.storage import Location, written
+from isogloss.report.pages import write_page
+from isogloss.storage import Location
 
 TITLES = dict(zip(MEASURES, ["Word edits", "Sentence-BERT distance", "Language-model loss"], strict=True))
 SIGNIFICANCE = 0.05
@@ -36,11 +36,8 @@ def write_report(folder: Location, rows: pd.DataFrame, summary: pd.DataFrame, co
                 "failures": own.groupby(["method", "failure"]).size().nlargest(12).items(),
             }
         )
-    environment = Environment(loader=PackageLoader("isogloss.report", "."), autoescape=True, undefined=StrictUndefined)
-    page = environment.get_template("counterfactuals.html").render(methods=methods, pairs=pairs, stand_in=STAND_IN)
-    with written(folder / "counterfactuals.html") as file:
-        file.write_text(page, encoding="utf-8")
-    return folder / "counterfactuals.html"
+    page = "counterfactuals.html"
+    return write_page(page, folder / page, methods=methods, pairs=pairs, stand_in=STAND_IN)
 
 
 def _plot(flips: pd.DataFrame, tests: pd.DataFrame, measure: str, methods: list[str]) -> dict[str, Any]:

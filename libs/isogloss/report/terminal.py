@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from isogloss.config import Groups
+from isogloss.config.sections import Groups
 
 MAX_TABLE_ROWS = 1000
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -63,7 +63,7 @@ def print_top_expressions(top: dict[str, list[dict[str, Any]]] | None, groups: G
         columns = [
             Column("expression"),
             *(Column(_cell(name), justify="right") for name in numbers),
-            Column("kind"),
+            *map(Column, ["kind", "counterpart"]),
         ]
         _print(columns, map(_top_row, rows))
 
@@ -71,4 +71,5 @@ def print_top_expressions(top: dict[str, list[dict[str, Any]]] | None, groups: G
 def _top_row(row: dict[str, Any]) -> list[Any]:
     interval = "" if row["score_low"] is None else "{score_low:+.2f} to {score_high:+.2f}".format_map(row)
     counts = [row["target_count"], row["reference_count"]]
-    return [row["expression"], f"{row['score']:+.2f}", interval, *counts, row["kind"] or ""]
+    kind = row["kind"] + ", topical" * row["topical"]
+    return [row["expression"], f"{row['score']:+.2f}", interval, *counts, kind, row["counterpart"] or ""]

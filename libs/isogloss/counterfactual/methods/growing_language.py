@@ -9,12 +9,12 @@ from lemminflect import getAllLemmas
 
 from isogloss.attribution.language_model import whole_words
 from isogloss.counterfactual.black_box import BlackBox, Clock
-from isogloss.counterfactual.embedding import Embedder
 from isogloss.counterfactual.exploration import explore, rounds
 from isogloss.counterfactual.search import Method, Search
 from isogloss.counterfactual.syntax import analyser
 from isogloss.counterfactual.text import Text
 from isogloss.counterfactual.tools import Tools
+from isogloss.models.embedding import Embedder
 
 THRESHOLDS = np.linspace(0.9, 0.4, 26)
 PARTS_OF_SPEECH = {"NN": "NOUN", "VB": "VERB", "JJ": "ADJ", "RB": "ADV", "CD": "NUM"}

@@ -6,8 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from isogloss.config import load_settings
+from isogloss.config.loading import load_settings
 from isogloss.pipeline.bench import source
+from isogloss.pipeline.finished import open_finished
 from isogloss.pipeline.stages import scores
 from isogloss.progress import progress
 
@@ -24,7 +25,7 @@ def ingest(location: str | None, overrides: Sequence[str], rows: int | None) -> 
     if location and Path(location).is_file():
         return {"text": "the dump's"} | ingest.run(Path(location), rows)
     if location:
-        job, _ = source.open_finished(location, overrides)
+        job, _ = open_finished(location, overrides)
         bodies = [post.body for post in source.sampled_posts(job, INGEST_BODIES).collect()]
         return {"text": "the workspace's, in generated rows"} | ingest.run(rows=rows, texts=bodies)
     return {"text": "generated"} | ingest.run(rows=rows)
@@ -51,7 +52,7 @@ def _material(location: str | None, overrides: Sequence[str], sentences: int | N
     from isogloss.bench.material import GENERATED_SENTENCES, generated
 
     if location:
-        return source.material(source.open_finished(location, overrides)[0], sentences or source.MAX_SENTENCES)
+        return source.material(open_finished(location, overrides)[0], sentences or source.MAX_SENTENCES)
     settings = load_settings(overrides=overrides)
     material = generated(folder, sentences or GENERATED_SENTENCES)
     options, runtime = scores.options(settings), settings.runtime

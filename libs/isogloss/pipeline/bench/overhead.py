@@ -14,10 +14,12 @@ from typing import Any
 
 import psutil
 
-from isogloss.config import Settings, load_settings
+from isogloss.config.loading import load_settings
+from isogloss.config.sections import Settings
 from isogloss.demo.generator import write_dump
 from isogloss.errors import UserError
 from isogloss.pipeline.bench import plain, source
+from isogloss.pipeline.finished import open_finished
 from isogloss.pipeline.runner import run_pipeline
 from isogloss.pipeline.stages.classifier import found_difference
 from isogloss.progress import log
@@ -49,6 +51,7 @@ def run(location: str | None, overrides: Sequence[str], posts: int | None = None
     for stage in source.MODEL_STAGES:
         figures[f"{stage}_spark_seconds"], figures[f"{stage}_plain_seconds"] = whole[stage], alone[stage]
         figures[f"{stage}_ratio"] = whole[stage] / alone[stage]
+    figures["findings_spark_seconds"] = whole["findings"]
     for name in ("seconds", "driver_mb", "jvm_mb"):
         figures |= {f"small_{name}": tenth[name], name: whole[name]}
     figures["time_growth"] = whole["seconds"] / tenth["seconds"]
@@ -77,7 +80,7 @@ def _write_inputs(
         write_dump(small, settings.seed, threads)
         write_dump(large, settings.seed, threads * GROWTH)
         return settings, small, large
-    job, changes = source.open_finished(location, overrides)
+    job, changes = open_finished(location, overrides)
     lines = [f"{json.dumps(post.asDict())}\n" for post in source.sampled_posts(job, posts).collect()]
     small, large = folder / "small.ndjson", folder / "large.ndjson"
     small.write_text("".join(lines[: len(lines) // GROWTH]), encoding="ascii")
@@ -93,7 +96,10 @@ def _spark_run(corpus: Path, out: Path, settings: Settings) -> dict[str, Any]:
     figures = {"seconds": time.perf_counter() - started, **peaks, "cores": job.spark.sparkContext.defaultParallelism}
     figures["scored"] = found_difference(job)
     figures["posts"] = int(job.tables.origin("comments").metrics["rows read"])
-    return figures | {row.stage: row.seconds for row in job.tables.read("runs").collect()}
+    figures |= {row.stage: row.seconds for row in job.tables.read("runs").collect()}
+    # The plain process only scores.
+    figures["findings"] = job.tables.origin("expression_scores").timings.get("findings", 0)
+    return figures | {"scores": figures["scores"] - figures["findings"]}
 
 
 def _watch_memory(peaks: dict[str, float]) -> None:

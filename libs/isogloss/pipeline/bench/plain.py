@@ -9,7 +9,7 @@ import pandas as pd
 
 from isogloss.attribution.budget import Span, plan
 from isogloss.attribution.estimates import estimate_all
-from isogloss.config import SIDES, Settings
+from isogloss.config.sections import SIDES, Settings
 from isogloss.pipeline.baselines import fit_tfidf
 from isogloss.pipeline.chunks import CHUNK_WORK, RowFunction
 from isogloss.pipeline.meter import Meter

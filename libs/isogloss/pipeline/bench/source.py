@@ -1,19 +1,13 @@
 """A finished workspace as the source of a benchmark's text, models and settings."""
 
-import json
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from isogloss.attribution.budget import Span
-from isogloss.config import load_settings
-from isogloss.errors import UserError
-from isogloss.pipeline.session import find_workspace, start_spark
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import classifier, scores
-from isogloss.pipeline.tables import Tables
 from isogloss.storage import local_folder
 
 if TYPE_CHECKING:
@@ -22,30 +16,6 @@ if TYPE_CHECKING:
 # A benchmark runs in one process, so a larger study is sampled.
 MAX_SENTENCES = 100_000
 MODEL_STAGES = ("filter", "classifier", "phrases", "scores")
-
-
-def open_finished(location: str, overrides: Sequence[str]) -> tuple[Job, list[str]]:
-    """The workspace under the settings that made it, and those settings as overrides, with the given ones last."""
-    given = load_settings(overrides=overrides)
-    workspace = find_workspace(location, given)
-    if "expression_scores" not in workspace.table_names():
-        raise UserError(f"{workspace.root} holds no finished run. Give the --out folder of one, or no folder.")
-    spark = start_spark(given, workspace)
-    tables = Tables(spark, workspace)
-    tables.state("runs")
-    done = tables.read("runs").where((F.col("status") == "done") & F.col("stage").isin("sentences", *MODEL_STAGES))
-    used: dict[str, Any] = {}
-    for run in done.orderBy("started_at").select("settings").collect():
-        used |= json.loads(run.settings)
-    recorded = [f"{key}={'null' if value is None else value}" for key, value in _flat(used).items()]
-    changes = [*recorded, *overrides]
-    return Job(spark, load_settings(overrides=changes), workspace, tables, []), changes
-
-
-def _flat(settings: dict[str, Any]) -> dict[str, Any]:
-    flat = {key: value for key, value in settings.items() if not isinstance(value, dict)}
-    sections = {name: section for name, section in settings.items() if isinstance(section, dict)}
-    return flat | {f"{name}.{key}": value for name, section in sections.items() for key, value in section.items()}
 
 
 def material(job: Job, most: int) -> "Material":

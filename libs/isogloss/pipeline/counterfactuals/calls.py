@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from isogloss.config import Settings
+from isogloss.config.sections import Settings
 from isogloss.counterfactual import catalog
 from isogloss.counterfactual.black_box import Predict, ask
 from isogloss.counterfactual.search import Explanation, Method, Plan, carry_out, plan

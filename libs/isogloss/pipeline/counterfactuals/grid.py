@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from isogloss.config import Settings
+from isogloss.config.sections import Settings
 from isogloss.counterfactual import catalog
 from isogloss.counterfactual.datasets import Split, chosen_datasets, load_split, without
 from isogloss.counterfactual.labelled_files import Example

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from isogloss.config import Settings
+from isogloss.config.sections import Settings
 from isogloss.counterfactual.search import Explanation
 from isogloss.counterfactual.summary import CELL, compare, summarise
 from isogloss.pipeline.counterfactuals import tasks
@@ -177,6 +177,5 @@ def _summarised(job: Job) -> Results:
     for name, table in derived.items():
         derived[name] = table = table[columns(name)]
         if job.tables.origin(name).fingerprint != made_from:
-            cells = table.astype(object).where(table.notna(), None).to_dict("records")
-            job.tables.replace(name, job.tables.frame(name, cells), Origin(made_from))
+            job.tables.replace(name, job.tables.from_pandas(name, table), Origin(made_from))
     return Results(job.workspace.report, rows, *derived.values())

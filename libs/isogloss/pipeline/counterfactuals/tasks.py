@@ -5,7 +5,7 @@ import time
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from isogloss.config import Settings
+from isogloss.config.sections import Settings
 from isogloss.counterfactual.search import Explanation
 from isogloss.pipeline.counterfactuals import calls
 from isogloss.pipeline.counterfactuals.grid import Cell, Training

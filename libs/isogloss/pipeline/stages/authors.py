@@ -1,15 +1,13 @@
 """Stage 2: each author's country, side and internationality."""
 
-from itertools import chain
-
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from isogloss.config import SIDES, Groups
+from isogloss.config.sections import SIDES, Groups
 from isogloss.corpus.grouping import Grouping
 from isogloss.errors import UserError
 from isogloss.pipeline.flairs import claims, settled
-from isogloss.pipeline.stage import Job, Output, Stage, counts_by
+from isogloss.pipeline.stage import Job, Output, Stage, counts_by, looked_up
 
 
 def build(job: Job, comments: DataFrame, flairs: DataFrame) -> Output:
@@ -22,7 +20,7 @@ def build(job: Job, comments: DataFrame, flairs: DataFrame) -> Output:
     authors = people.join(_reply_counts(comments, people), "author_id", "left").select(
         "author_id",
         F.when(F.lit(by_country), F.col("group")).alias("country"),
-        (_looked_up("group", sides_of_countries) if by_country else F.col("group")).alias("side"),
+        (looked_up("group", sides_of_countries) if by_country else F.col("group")).alias("side"),
         F.coalesce("known_replies", F.lit(0)).alias("known_replies"),
         F.coalesce("foreign_replies", F.lit(0)).alias("foreign_replies"),
         (F.col("foreign_replies") / F.col("known_replies")).alias("internationality"),
@@ -37,11 +35,6 @@ def build(job: Job, comments: DataFrame, flairs: DataFrame) -> Output:
     return Output({"authors": authors}, dict(metrics), summary=f"{summary}; {conflicted:,} in several groups.")
 
 
-def _looked_up(column: str, mapping: dict[str, str | None] | dict[str, str]) -> Column:
-    pairs = (F.lit(item).cast("string") for item in chain.from_iterable(mapping.items()))
-    return F.try_element_at(F.create_map(*pairs), F.col(column))
-
-
 def _claims(groups: Groups, comments: DataFrame, flairs: DataFrame) -> DataFrame:
     if groups.by_flair:
         # A text file's posts are labelled with its country.
@@ -49,7 +42,7 @@ def _claims(groups: Groups, comments: DataFrame, flairs: DataFrame) -> DataFrame
     # Ingest kept only spellings of the sides' values, so there are few.
     grouping = Grouping(groups)
     sides = {label: grouping.side_of_label(label) for label in counts_by(comments, "label")}
-    return comments.select("author_id", _looked_up("label", sides).alias("group"))
+    return comments.select("author_id", looked_up("label", sides).alias("group"))
 
 
 def _reply_counts(comments: DataFrame, people: DataFrame) -> DataFrame:

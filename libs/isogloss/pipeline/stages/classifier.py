@@ -7,7 +7,7 @@ from pathlib import Path
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from isogloss.config import SIDES, Classifier, Runtime, Settings
+from isogloss.config.sections import SIDES, Classifier, Runtime, Settings
 from isogloss.models.hub import model_folder
 from isogloss.models.quality import auc, balanced_accuracy, chance_p_value
 from isogloss.pipeline.baselines import collect_sample, tfidf_quality

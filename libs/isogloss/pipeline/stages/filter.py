@@ -9,7 +9,7 @@ import pandas as pd
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from isogloss.config import SIDES, Filter, Runtime, Settings
+from isogloss.config.sections import SIDES, Filter, Runtime, Settings
 from isogloss.models.hub import model_folder
 from isogloss.pipeline.baselines import collect_sample, internationality_accuracy
 from isogloss.pipeline.chunks import Row, Work, map_chunks

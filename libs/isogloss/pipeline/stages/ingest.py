@@ -8,7 +8,7 @@ from typing import Any
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from isogloss.config import SIDES, Settings
+from isogloss.config.sections import SIDES, Settings
 from isogloss.corpus.flair import subreddit_key
 from isogloss.corpus.flair_rules import SHIPPED_RULES, load_rules
 from isogloss.corpus.posts import GONE

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pyspark.sql import DataFrame
 
-from isogloss.config import Settings
+from isogloss.config.sections import Settings
 from isogloss.phrases.locate import fetch_parser, parser_folder
 from isogloss.pipeline.chunks import Row, Work, map_chunks
 from isogloss.pipeline.schemas import ddl

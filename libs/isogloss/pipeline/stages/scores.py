@@ -1,5 +1,6 @@
-"""Stage 7: every frequent expression's score, by sampling and occlusion."""
+"""Stage 7: every frequent expression's score, by sampling and occlusion, and the findings around it."""
 
+import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -10,13 +11,13 @@ from pyspark.sql import functions as F
 
 from isogloss.attribution.budget import Options, Share, Span, allot
 from isogloss.attribution.estimates import estimate
-from isogloss.config import Settings
-from isogloss.models.hub import sampler_folder
+from isogloss.config.sections import Settings
+from isogloss.models.hub import model_folder, sampler_folder
+from isogloss.pipeline import findings
 from isogloss.pipeline.chunks import Row, Work, map_chunks, map_groups
 from isogloss.pipeline.shipping import ship
 from isogloss.pipeline.stage import Job, Output, Stage, own_model_files
 from isogloss.pipeline.stages import classifier
-from isogloss.pipeline.usage import usage_by_side
 from isogloss.storage import Location
 
 PLACE = ("sentence_id", "start_char", "end_char")
@@ -37,39 +38,52 @@ def options(settings: Settings) -> Options:
 def prepare(settings: Settings) -> list[Path]:
     if settings.scoring.sampler:
         sampler_folder(settings.scoring.sampler)
-    return own_model_files(settings.scoring.sampler)
+    model_folder(settings.findings.encoder)
+    return own_model_files(settings.scoring.sampler, settings.findings.encoder)
 
 
-def build(job: Job, phrases: DataFrame, sentences: DataFrame, _predictions: DataFrame) -> Output:
+def build(
+    job: Job, phrases: DataFrame, sentences: DataFrame, comments: DataFrame, authors: DataFrame, _predictions: DataFrame
+) -> Output:
+    nothing = {name: job.tables.frame(name) for name in STAGE.writes}
     if not classifier.found_difference(job):
-        nothing = job.tables.frame("expression_scores")
-        return Output({"expression_scores": nothing}, summary="Nothing to score: the classifier is at chance.")
-    if sampler := job.settings.scoring.sampler:
-        ship(job, sampler, sampler_folder(sampler))
+        return Output(nothing, summary="Nothing to score: the classifier is at chance.")
     spans = phrases.join(sentences.select("sentence_id", "author_id", "text"), "sentence_id", "inner")
     expressions = _frequent_expressions(options(job.settings), spans).persist()
-    shares = _shares(job, spans, expressions).persist()
-    scored = map_chunks(job, shares, SCORING, partial(_score_rows, job.model_behind(classifier.STAGE), job.settings))
-
-    frequent = scored.join(expressions, "expression", "left_semi")
-    estimates = map_groups(frequent, ("expression", *PLACE), ESTIMATE_SCHEMA, _estimate_rows)
-    table = expressions.join(estimates, "expression", "inner")
-    table = table.join(usage_by_side(expressions, sentences), "expression", "left")
+    scored = score_spans(job, job.model_behind(classifier.STAGE), spans, expressions)
     metrics = {
         "expressions": expressions.count(),
         "contexts": scored.agg(F.sum("draws")).collect()[0][0] or 0,
     }
     summary = "{expressions:,} expressions, from {contexts:,} contexts.".format_map(metrics)
-    return Output({"expression_scores": table}, metrics, summary=summary)
+    if not metrics["expressions"]:
+        return Output(nothing, metrics, summary=summary)
+
+    frequent = scored.join(expressions, "expression", "left_semi")
+    table = expressions.join(estimates(frequent), "expression", "inner").persist()
+    started = time.monotonic()
+    tables, figures = findings.describe(job, table, frequent, findings.in_setting(job, sentences, comments, authors))
+    return Output(tables, metrics | figures, summary=summary, timings={"findings": time.monotonic() - started})
+
+
+def score_spans(job: Job, model: Location, spans: DataFrame, expressions: DataFrame, work: Work = SCORING) -> DataFrame:
+    """The occurrences that the budget reaches, each with its score. `expressions` holds their `occurrences`."""
+    if sampler := job.settings.scoring.sampler:
+        ship(job, sampler, sampler_folder(sampler))
+    shares = _shares(job, spans, expressions).persist()
+    return map_chunks(job, shares, work, partial(_score_rows, model, job.settings))
+
+
+def estimates(scored: DataFrame) -> DataFrame:
+    return map_groups(scored, ("expression", *PLACE), ESTIMATE_SCHEMA, _estimate_rows)
 
 
 def _frequent_expressions(scoring: Options, spans: DataFrame) -> DataFrame:
-    name_share = F.avg(F.col("is_name").cast("double"))
     counted = spans.groupBy("expression").agg(
         F.count("*").alias("occurrences"),
         F.count_distinct("author_id").alias("authors"),
         F.mode("label", deterministic=True).alias("label"),
-        F.when(name_share > 0.5, "name").when(name_share <= 0.5, "wording").alias("kind"),
+        F.avg(F.col("is_name").cast("double")).alias("tagged_share"),
     )
     return counted.where((F.col("occurrences") >= scoring.min_count) & (F.col("authors") >= scoring.authors_needed))
 
@@ -113,9 +127,9 @@ def _estimate_rows(rows: list[Row]) -> Iterator[Row]:
 STAGE = Stage(
     name="scores",
     # The test predictions stand for the classifier: they change whenever it does.
-    reads=("phrases", "sentences", "test_predictions"),
-    writes=("expression_scores",),
-    settings=("scoring", "seed", "runtime.precision"),
+    reads=("phrases", "sentences", "comments", "authors", "test_predictions"),
+    writes=("expression_usage", "expression_examples", "expression_scores"),
+    settings=("scoring", "findings", "seed", "runtime.precision"),
     build=build,
     prepare=prepare,
 )

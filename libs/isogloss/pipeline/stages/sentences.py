@@ -6,7 +6,7 @@ from functools import partial
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from isogloss.config import SIDES, Sentences
+from isogloss.config.sections import SIDES, Sentences
 from isogloss.corpus.cleaning import Piece, split_post
 from isogloss.errors import UserError
 from isogloss.pipeline.chunks import Row, Work, map_chunks

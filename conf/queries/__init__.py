@@ -1,0 +1,1 @@
+"""Saved SQL, for `isogloss sql --saved`."""

@@ -1,0 +1,115 @@
+"""The commands that read a finished workspace."""
+
+import json
+import sys
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from isogloss.cli.options import Format, Overrides, ReportFormat, Verbose, Workspace, input_lines
+from isogloss.config.loading import CONF, load_settings
+from isogloss.errors import UserError
+from isogloss.progress import log
+from isogloss.report import terminal
+from isogloss.report.marks import print_marks, refuse_unfit
+from isogloss.study import Study
+
+SAVED_QUERIES = {path.stem: path for path in sorted((CONF / "queries").glob("*.sql"))}
+Output = Annotated[ReportFormat, typer.Option("--format")]
+
+
+def _study(location: str, overrides: list[str] | None) -> Study:
+    from isogloss.pipeline.session import find_workspace
+
+    study = Study.at(find_workspace(location, load_settings(overrides=overrides or [])).root)
+    if study.is_stale:
+        log.info("The scores are stale: they rest on text that has been forgotten since. `isogloss run` renews them.")
+    return study
+
+
+def report(workspace: Workspace, overrides: Overrides = None, verbose: Verbose = False) -> None:
+    """Write DIR/report/index.html, one offline file in which to explore the expressions."""
+    from isogloss.pipeline.workspace import Workspace
+    from isogloss.report.explorer import write_report
+
+    study = _study(workspace, overrides)
+    # Or an erasure might end before this writes out what it had read.
+    with Workspace(study.root).writing():
+        print(write_report(study))
+
+
+def check(
+    workspace: Workspace,
+    text: Annotated[str, typer.Argument(help="A draft, or - for standard input.")],
+    output: Output = ReportFormat.table,
+    verbose: Verbose = False,
+) -> None:
+    """Mark the phrases of a draft that give a side away, and offer neutral rewrites."""
+    study, draft = Study.at(workspace), "\n".join(input_lines()) if text == "-" else text
+    refuse_unfit(draft)
+    from isogloss.report.checking import Checker
+
+    found = Checker(study).check(draft)
+    if output == ReportFormat.json:
+        print(json.dumps(asdict(found)))
+    else:
+        print_marks(found, study.names)
+
+
+def evaluate(
+    workspace: Workspace,
+    gold: Annotated[str, typer.Option(metavar="FILE", help="CSV or TSV with the columns expression and side.")],
+    k: Annotated[int, typer.Option("--k", min=1, help="For precision at k.")] = 20,
+    ablation: Annotated[bool, typer.Option(help="Train a classifier with no filter, once, to compare.")] = True,
+    output: Output = ReportFormat.table,
+    overrides: Overrides = None,
+    verbose: Verbose = False,
+) -> None:
+    """Set the ranking beside log-odds, plain occlusion and the no-filter ablation, on a gold list."""
+    from isogloss.pipeline.finished import open_finished
+    from isogloss.pipeline.rivals import rival_scores
+    from isogloss.report import evaluation
+    from isogloss.report.gold import read_gold
+
+    study = _study(workspace, overrides)
+    settings = study.settings(overrides or [])
+    listed = read_gold(gold, study.names, settings.input.encoding)
+    columns = ["expression", "rank", "score", "log_odds_z", "occurrences"]
+    rows = evaluation.matched(listed, study.table("expression_scores", columns))
+    rivals = rival_scores(open_finished(workspace, overrides or [])[0], rows.index.tolist(), ablation)
+    results = evaluation.evaluate(rows.join(rivals), k, settings.seed)
+    if output == ReportFormat.json:
+        print(json.dumps({"listed": len(listed), "found": len(rows), "auc": results[0]["auc"], "results": results}))
+    else:
+        print(f"The table has {len(rows):,} of the list's {len(listed):,} expressions.")
+        evaluation.print_evaluation(results, study.names)
+
+
+def sql(
+    workspace: Workspace,
+    query: Annotated[str | None, typer.Argument(metavar="[QUERY]")] = None,
+    saved: Annotated[str | None, typer.Option(metavar="NAME", help=f"One of: {', '.join(SAVED_QUERIES)}.")] = None,
+    parameters: Annotated[
+        list[str] | None, typer.Option("--param", metavar="NAME=TEXT", help="The value of :NAME in the query.")
+    ] = None,
+    output: Annotated[Format, typer.Option("--format")] = Format.table,
+    overrides: Overrides = None,
+    verbose: Verbose = False,
+) -> None:
+    """Run Spark SQL, with every table of the workspace under its name."""
+    if (query is None) == (saved is None) or (saved is not None and saved not in SAVED_QUERIES):
+        raise UserError(f"Give either a query, or --saved with one of: {', '.join(SAVED_QUERIES)}.")
+    if wrong := [given for given in parameters or [] if "=" not in given]:
+        raise UserError(f"--param needs name=text, not '{wrong[0]}'.")
+    values = dict(given.split("=", 1) for given in parameters or [])
+    text = SAVED_QUERIES[saved].read_text(encoding="utf-8") if saved else str(query)
+    if saved and ":expression" in text and "expression" not in values:
+        raise UserError(f"The saved query {saved} needs --param expression=...")
+    from isogloss.pipeline.queries import run_query
+
+    names, rows = run_query(workspace, text, values, load_settings("laptop", overrides or []), output == Format.json)
+    if output == Format.json:
+        sys.stdout.writelines(f"{row}\n" for row in rows)
+    else:
+        (terminal.print_csv if output == Format.csv else terminal.print_table)(names, rows)

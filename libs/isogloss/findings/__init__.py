@@ -1,0 +1,1 @@
+"""From scores and counts to findings: evidence, rank, kind, core and counterpart."""

@@ -1,0 +1,18 @@
+"""A finished workspace, opened under the settings that made it."""
+
+from collections.abc import Sequence
+
+from isogloss.config.loading import load_settings
+from isogloss.pipeline.session import find_workspace, start_spark
+from isogloss.pipeline.stage import Job
+from isogloss.pipeline.tables import Tables
+from isogloss.study import Study
+
+
+def open_finished(location: str, overrides: Sequence[str]) -> tuple[Job, list[str]]:
+    """Also those settings as overrides, with the given ones last."""
+    workspace = find_workspace(location, load_settings(overrides=overrides))
+    study = Study.at(workspace.root)
+    settings = study.settings(overrides)
+    spark = start_spark(settings, workspace)
+    return Job(spark, settings, workspace, Tables(spark, workspace), []), [*study.overrides, *overrides]

@@ -1,0 +1,61 @@
+"""The table of expressions, for looking up the phrases of a draft."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from isogloss.findings.kinds import is_in_dictionary
+from isogloss.words import TOKEN, tokens_of, without_glue
+
+COLUMNS = ["expression", "score", "lean", "typicality", "q_value", "kind", "core", "counterpart"]
+# In log odds. Many a word leans a little through its topic, but seldom one with a counterpart, or slang.
+TYPICAL, TYPICAL_IF_NO_TOPIC = 1.2, 0.8
+LARGEST_Q_VALUE = 0.1
+# A folded phrase is marked in place of its core only if it is this many times as typical.
+MORE_THAN_ITS_CORE = 1.5
+LONGEST_PHRASE = 6
+ARTICLES = ("a", "an", "the")
+
+
+class Lexicon:
+    def __init__(self, table: pd.DataFrame) -> None:
+        rows = {tokens_of(row.expression): row for row in table.sort_values("expression").itertuples()}
+        self._by_expression = {row.expression: row for row in rows.values()}
+        # The parser never gives "parking lot" without its article, and a draft may have another.
+        self._rows = {words[1:]: row for words, row in rows.items() if words[0] in ARTICLES}
+        self._rows |= {words: row for words, row in rows.items() if words[0] not in ARTICLES}
+
+    def suspects(self, sentence: str) -> Iterator[tuple[int, int, Any]]:
+        """The start, end and row of each typical phrase; and with no row, each word that the table lacks."""
+        tokens = list(TOKEN.finditer(sentence))
+        words = tuple(token[0].lower() for token in tokens)
+        for at, token in enumerate(tokens):
+            for stop in range(at + 1, min(at + LONGEST_PHRASE, len(tokens)) + 1):
+                row = self._rows.get(words[at:stop])
+                if row and _is_typical(row) and not self._is_said_by_its_core(row):
+                    phrase = sentence[token.start() : tokens[stop - 1].end()]
+                    # "Lake" is a name in the corpus, but this may be any lake.
+                    if not (row.kind == "name" and phrase.islower() and is_in_dictionary(phrase)):
+                        yield token.start(), tokens[stop - 1].end(), row
+            if (words[at],) not in self._rows and re.fullmatch(r"[^\W\d_]{3,}", without_glue(words[at])):
+                yield token.start(), token.end(), None
+
+    def is_typical(self, word: str) -> bool:
+        row = self._rows.get((word.lower(),))
+        return row is not None and _is_typical(row)
+
+    def _is_said_by_its_core(self, row: Any) -> bool:
+        core = self._by_expression.get(row.core, row)
+        if len(core.expression) >= len(row.expression) or not _is_typical(core):
+            return False
+        return row.kind != "wording" or abs(row.typicality) < MORE_THAN_ITS_CORE * abs(core.typicality)
+
+
+def _is_typical(row: Any) -> bool:
+    if row.kind == "spelling":
+        return True
+    is_slang = row.kind == "wording" and " " not in row.expression and not is_in_dictionary(row.expression)
+    needed = TYPICAL_IF_NO_TOPIC if row.counterpart or is_slang else TYPICAL
+    return abs(row.typicality) >= needed and row.q_value < LARGEST_Q_VALUE

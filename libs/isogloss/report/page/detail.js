@@ -1,0 +1,78 @@
+// All that is known of one expression.
+const MOST_FOLDED_SHOWN = 30;
+let chosen = null;
+
+function linkTo(row) {
+  return Object.assign(element("button", "link", data.expression[row]), { onclick: () => choose(row) });
+}
+
+function intervalOf(row) {
+  const [score, low, high] = [data.score[row], data.score_low[row], data.score_high[row]];
+  const reach = Math.max(largestScore, Math.abs(low), Math.abs(high));
+  const at = (value) => 50 + (48 * value) / reach;
+  const range = styled(element("b"), { left: `${at(low)}%`, width: `${at(high) - at(low)}%` });
+  return [
+    element("p", "", signed(score), low === null ? "" : `, 95% interval ${signed(low)} to ${signed(high)}`),
+    element("div", `interval ${data.side[row]}`, range, styled(element("i"), { left: `${at(score)}%` })),
+  ];
+}
+
+function usageOf(row) {
+  const rates = data.countries.map((country) => (1e6 * country.counts[row]) / country.words);
+  return data.countries.map((country, index) => {
+    const bar = styled(element("b"), { width: `${(100 * rates[index]) / (Math.max(...rates) || 1)}%` });
+    const rate = rates[index] && rates[index] < 10 ? rates[index].toPrecision(2) : whole(rates[index]);
+    const figure = element("span", "", rate, element("small", "", ` (${whole(country.counts[row])})`));
+    return element("div", `meter ${country.side}`, element("span", "", country.name), element("i", "", bar), figure);
+  });
+}
+
+function quoted([before, phrase, after, score]) {
+  const strength = 12 + 48 * Math.min(1, Math.abs(score) / largestScore);
+  const background = `color-mix(in srgb, ${colours[score > 0 ? "target" : "reference"]} ${strength}%, white)`;
+  const mark = styled(element("mark", "", phrase), { background });
+  return element("blockquote", "", element("span", "", before, mark, after), " ", element("small", "", signed(score)));
+}
+
+function relativesOf(row) {
+  const lines = [];
+  if (data.counterpart[row]) {
+    const own = data.expression.indexOf(data.counterpart[row]);
+    lines.push(element("p", "", "The other side may write ", own < 0 ? element("b", "", data.counterpart[row]) : linkTo(own)));
+  }
+  if (data.topic[row]) lines.push(element("p", "", `Topical: it lives in ${data.topic[row]}`));
+  if (data.core[row] >= 0) lines.push(element("p", "", "Folded under ", linkTo(data.core[row])));
+  return lines;
+}
+
+async function showDetail(row) {
+  chosen = row;
+  const examples = (await unpacked(`examples-${Math.floor(row / block)}`))[row];
+  if (chosen !== row) return;
+  const side = data.side[row];
+  const users = Object.entries(names).map(([own, name]) => `${whole(data[`${own}_authors`][row])} ${name}`);
+  const phrases = (folded.get(row) ?? []).slice(0, MOST_FOLDED_SHOWN).flatMap((phrase) => [" · ", linkTo(phrase)]);
+  byId("detail-body").replaceChildren(
+    element("h2", side, data.expression[row]),
+    element("p", "note", `Rank ${whole(data.rank[row])} · ${data.kind[row]} · leans to ${names[side]}`),
+    ...relativesOf(row),
+    element("h3", "", "Score"),
+    ...intervalOf(row),
+    element("h3", "", "Uses in a million words (and in all)"),
+    ...usageOf(row),
+    element("p", "note", `By ${users.join(" and ")} authors; q-value ${qText(data.q_value[row])}`),
+    element("h3", "", "Examples, with the phrase's score"),
+    ...(examples?.map(quoted) ?? [element("p", "note", "None in this file. See: isogloss sql DIR --saved examples")]),
+    ...(phrases.length ? [element("h3", "", "Folded under it"), element("p", "", ...phrases.slice(1))] : []),
+  );
+  byId("detail").scrollTop = 0;
+}
+
+function choose(row) {
+  showDetail(row);
+  ringPoint(row);
+  byId("detail").classList.add("open");
+  for (const line of byId("rows").children) line.classList.toggle("chosen", line.row === row);
+}
+
+byId("close").onclick = () => byId("detail").classList.remove("open");

@@ -1,0 +1,102 @@
+"""What the demo's tables say beyond the scores, and the commands that need Spark for it."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from isogloss.cli.results import SAVED_QUERIES
+from isogloss.demo.phrasebook import FILLERS, PLANTED
+from isogloss.findings.evidence import q_values
+from isogloss.pipeline import usage
+from support import read_metrics, read_table, run_notebook, scores_of
+
+pytestmark = pytest.mark.usefixtures("spark")
+SIDE_OF = {expression.lower(): side for side, own in PLANTED.items() for expression in own}
+
+
+def test_planted_expressions_are_significant_and_at_the_ends_and_shared_words_are_not(demo):
+    scores = scores_of(demo)
+    assert sorted(scores["rank"]) == list(range(1, len(scores) + 1))
+    planted = scores[scores.index.isin(SIDE_OF)]
+    is_target = planted.index.map(SIDE_OF) == "target"
+    assert (planted.q_value < 0.05).all()
+    assert planted["rank"][is_target].max() < 80
+    assert planted["rank"][~is_target].min() > len(scores) - 80
+    shared = scores[scores.index.isin([*FILLERS["thing"], *FILLERS["food"], *FILLERS["mood"], *FILLERS["got"]])]
+    assert len(shared) > 30
+    assert (shared.q_value < 0.05).mean() < 0.05
+
+
+def test_the_demos_pairs_are_found(demo):
+    scores = scores_of(demo)
+    assert scores.counterpart[["mom", "mum", "neighbor"]].tolist() == ["mum", "mom", "neighbour"]
+    assert scores.kind[["neighbour", "uncle sam", "stroller"]].tolist() == ["spelling", "name", "wording"]
+    assert not scores.topical.any()
+
+
+def test_with_sides_shuffled_among_authors_almost_nothing_is_significant(demo, spark):
+    sentences, scores = read_table(demo, "sentences"), scores_of(demo)
+    sides = sentences.groupby("author_id").side.first()
+    shuffled = pd.Series(np.random.default_rng(0).permutation(sides), sides.index)
+    rows = sentences.assign(side=sentences.author_id.map(shuffled), country="", subreddit="", day="")
+    rows = usage.tokenized(spark.createDataFrame(rows))
+    terms = usage.by_side(usage.uses(spark.createDataFrame(scores.index.to_frame()), rows), rows).toPandas()
+    sequences = int(read_metrics(demo, "scores")["frequent word sequences"])
+    assert len(terms) == len(scores)
+    assert (q_values(terms.set_index("expression"), sequences) < 0.05).mean() < 0.01 < (scores.q_value < 0.05).mean()
+
+
+def test_usage_by_country_and_examples_agree_with_the_sentences(demo):
+    sentences = read_table(demo, "sentences").merge(read_table(demo, "authors")[["author_id", "country"]])
+    holding = sentences[sentences.text.str.contains(r"\bmum\b", case=False)]
+    mum = read_table(demo, "expression_usage").query("expression == 'mum'").set_index("country")
+    assert mum.authors.to_dict() == holding.groupby("country").author_id.nunique().to_dict()
+    assert {"GB", "CA", "AU"} <= set(mum.index)
+    words = sentences.text.map(lambda text: len(re.findall(r"\w+|\S", text))).groupby(sentences.country).sum()
+    assert mum.per_million.to_dict() == pytest.approx((1e6 * mum.occurrences / words).dropna().to_dict())
+
+    examples, scores = read_table(demo, "expression_examples"), scores_of(demo)
+    assert all(row.text[row.start_char : row.end_char].lower() == row.expression for row in examples.itertuples())
+    assert examples.expression.value_counts()[scores.index].eq(3).all()
+    assert set(scores.example.items()) <= set(zip(examples.expression, examples.text, strict=True))
+
+
+@pytest.mark.parametrize("name", SAVED_QUERIES)
+def test_saved_queries_answer(demo, isogloss, name):
+    result = isogloss("sql", demo, "--saved", name, "--param", "expression=Mum", "--format", "csv")
+    assert result.code == 0, result.err
+    assert {"figures": "test AUC", "topical": "such_as", "by-country": "GB"}.get(name, "mum") in result.out
+
+
+def test_a_parameter_stays_text(demo, isogloss):
+    result = isogloss("sql", demo, "--saved", "examples", "--param", "expression=x') OR ('a'='a", "--format", "json")
+    assert (result.code, result.out) == (0, "")
+
+
+def test_evaluate_sets_the_ranking_beside_its_rivals(own_demo, isogloss, tmp_path):
+    # Wrong labels keep the figures away from 1.
+    gold = pd.Series(SIDE_OF | {"kettle": "target", "soup": "reference", "mom": "reference", "absent": "target"})
+    gold.rename_axis("expression").rename("side").to_csv(tmp_path / "gold.csv")
+    arguments = ["--gold", tmp_path / "gold.csv", "--format", "json", "--set", "filter.epochs=0.5"]
+    result = isogloss("evaluate", own_demo, *arguments)
+    assert result.code == 0, result.err
+    figures = json.loads(result.out)
+    auc = {row["ranking"]: row["auc"] for row in figures["results"]}
+    rows = scores_of(own_demo).join(gold.rename("side"), how="inner")
+    assert (figures["listed"], figures["found"]) == (len(gold), len(rows))
+    for ranking, values in {"rank": -rows["rank"], "score": rows.score, "log_odds": rows.log_odds_z}.items():
+        assert auc[ranking] == pytest.approx(roc_auc_score(rows.side == "target", values))
+    assert 0.8 < auc["occlusion"] < 1
+    assert 0.8 < auc["no_filter"] < 1
+    assert len(list(own_demo.glob("models/no_filter/*/model.safetensors"))) == 1
+
+
+def test_the_notebook_explores_the_demo(demo):
+    shown = run_notebook("explore-expressions.ipynb", demo)
+    assert len(shown["image/png"]) == 2
+    assert "stroller" in shown["text/plain"][0]
+    assert "phrase='mom'" in shown["text/plain"][-1]

@@ -1,0 +1,84 @@
+"""`check`, with the demo's table and classifier."""
+
+import json
+import os
+import subprocess
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from isogloss.report import Checker
+from isogloss.report.marks import MAX_CHARACTERS, Mark
+from isogloss.report.rewriting import rewritten
+from support import ISOGLOSS
+
+PIECES = ["mum", "İ", "😀", "[PAD]", ".", "\r\n", " ", " ", "’s", "\0", "car park"]
+
+
+@pytest.fixture(scope="module")
+def checker(demo):
+    return Checker(demo)
+
+
+def marked(checker, text):
+    return [(mark.phrase, mark.side) for mark in checker.check(text).marks]
+
+
+def test_the_command_marks_a_name_without_rewriting_it_and_loads_no_spark(demo):
+    command = [ISOGLOSS, "check", demo, "I owe Uncle Sam a third of my paycheck", "--format", "json"]
+    process = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    found = json.loads(process.stdout)
+    assert [(mark["phrase"], mark["start"], mark["kind"]) for mark in found["marks"]] == [("Uncle Sam", 6, "name")]
+    assert found["rewrite"] is None
+    assert b" isogloss.study" in process.stderr
+    assert b"pyspark" not in process.stderr
+
+
+def test_several_phrases_of_both_sides_are_marked_and_neutral_text_is_not(checker):
+    text = "😀 My MOM left a flashlight in a parking lot.\n\nHer flatmate’s pram was blue."
+    ours = [(phrase, "target") for phrase in ("MOM", "flashlight", "parking lot")]
+    assert marked(checker, text) == [*ours, ("flatmate", "reference"), ("pram", "reference")]
+    assert marked(checker, "My brother bought a ticket near the station.") == marked(checker, " \n") == []
+
+
+def test_a_rewrite_is_itself_neutral(checker):
+    found = checker.check("Mom bought a ticket last week.")
+    assert (found.marks[0].counterpart, found.rewrite) == ("mum", "Mother bought a ticket last week.")
+    assert marked(checker, found.rewrite) == []
+
+
+def test_a_phrase_is_found_far_into_an_endless_sentence(checker):
+    text = "we had soup and " * 200 + "my neighbour was there"
+    assert [(mark.start, mark.side) for mark in checker.check(text).marks] == [(3203, "reference")]
+
+
+@settings(max_examples=15)
+@given(st.lists(st.sampled_from(PIECES), max_size=12))
+def test_marks_are_in_order_and_point_at_their_phrases(checker, pieces):
+    text = "".join(pieces) + " My mum."
+    marks = checker.check(text).marks
+    ends = [end for mark in marks for end in (mark.start, mark.end)]
+    assert ends == sorted(ends)
+    assert [text[mark.start : mark.end] for mark in marks] == [mark.phrase for mark in marks]
+    assert marks[-1].end == len(text) - 1
+
+
+def test_the_article_follows_the_replacement():
+    marks = [
+        Mark("attorney", 3, 11, "target", 1, "wording", None, "lawyer"),
+        Mark("cop", 18, 21, "target", 1, "wording", None, "officer"),
+    ]
+    assert rewritten("An attorney and a cop.", marks) == "A lawyer and an officer."
+
+
+def test_the_terminal_shows_marks_and_reads_standard_input(demo, isogloss):
+    result = isogloss("check", demo, "-", stdin="My mom \x1b[2J[b]lost a ticket.\n")
+    assert result.out.startswith("My [mom]  [2J[b]lost a ticket.\n")
+
+
+def test_too_long_a_draft_and_a_wrong_folder_are_refused(demo, isogloss, tmp_path):
+    assert "the limit is 50,000" in isogloss("check", demo, "a" * (MAX_CHARACTERS + 1)).err
+    for command in (["check", tmp_path, "text"], ["report", tmp_path], ["evaluate", tmp_path, "--gold", "x"]):
+        result = isogloss(*command)
+        assert (result.code, "holds no finished run" in result.err) == (2, True)
