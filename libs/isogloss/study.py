@@ -11,6 +11,7 @@ from isogloss.config.loading import load_settings
 from isogloss.config.sections import SIDES, Settings
 from isogloss.corpus.inputs import locate, reaching
 from isogloss.errors import UserError
+from isogloss.progress import log
 from isogloss.storage import Location, written
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ STUDY_FILE = "study.json"
 ERASING_FILE = ".isogloss-erasing"
 # Those that shape the models and scores. Spark's are left out, since they may hold keys.
 RECORDED_SECTIONS = ("sentences", "filter", "classifier", "phrases", "scoring", "findings")
+# They may name a folder, from the working directory.
+MODEL_KEYS = ("filter.encoder", "classifier.encoder", "scoring.sampler", "findings.encoder")
 
 
 def check_format(table: str, properties: Mapping[str, str]) -> None:
@@ -34,12 +37,25 @@ def check_format(table: str, properties: Mapping[str, str]) -> None:
         )
 
 
-def record_study(root: Location, settings: Settings) -> None:
+def record_study(
+    root: Location, settings: Settings, origins: Mapping[str, Mapping[str, Any]], metrics: list[dict[str, Any]]
+) -> None:
+    """Later runs may stop early, and leave the scores among newer tables. This tells what they came from."""
     used = {f"{section}.{key}": value for section in RECORDED_SECTIONS for key, value in settings.get(section).items()}
     used |= {key: settings.get(key) for key in ("seed", "runtime.precision")}
-    content = {"names": {side: settings.groups.side(side).name for side in SIDES}, "settings": used}
+    used |= {key: str(Path(used[key]).resolve()) for key in MODEL_KEYS if used[key] and Path(used[key]).is_dir()}
+    content = {
+        "names": {side: settings.groups.side(side).name for side in SIDES},
+        "settings": used,
+        "makings": {table: _making(origin) for table, origin in origins.items()},
+        "metrics": metrics,
+    }
     with written(root / STUDY_FILE) as file:
         file.write_text(json.dumps(content, indent=1), encoding="utf-8")
+
+
+def _making(origin: Mapping[str, Any]) -> list[Any]:
+    return [origin.get("fingerprint"), origin.get("training_run")]
 
 
 @dataclass(frozen=True)
@@ -49,6 +65,9 @@ class Study:
     names: dict[str, str]
     # The settings of the run that made the scores, as `--set` takes them.
     overrides: list[str]
+    # That run's figures, by stage and name.
+    metrics: dict[tuple[str, str], float]
+    makings: dict[str, list[Any]]
 
     @classmethod
     def at(cls, location: "str | Location") -> "Study":
@@ -60,7 +79,16 @@ class Study:
                 raise UserError(f"An erasure in {root} was cut short. Run `isogloss forget` again first.")
             content = json.loads((root / STUDY_FILE).read_text(encoding="utf-8"))
         used = [f"{key}={'null' if value is None else value}" for key, value in content["settings"].items()]
-        return cls(root, content["names"], used)
+        metrics = {(row["stage"], row["name"]): row["value"] for row in content["metrics"]}
+        study = cls(root, content["names"], used, metrics, content["makings"])
+        if study.is_stale:
+            log.warning("The scores are stale: they rest on text that has been forgotten. `isogloss run` renews them.")
+        return study
+
+    def require_unchanged(self, *tables: str) -> None:
+        for table in tables:
+            if _making(self.origin(table)) != self.makings[table]:
+                raise UserError(f"A later run changed {table} and stopped before the scores. Run it to the end.")
 
     def settings(self, overrides: Sequence[str] = ()) -> Settings:
         return load_settings(overrides=[*self.overrides, *overrides])
@@ -82,9 +110,11 @@ class Study:
         from deltalake import DeltaTable
 
         folder = self.root / "tables" / name
-        # delta-rs wants to be told that a store's plain http address is meant.
-        options = {"allow_http": "true"} if os.environ.get("AWS_ENDPOINT_URL", "").startswith("http://") else None
+        options = {}
+        if endpoint := os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL"):
+            options = {"aws_endpoint_url": endpoint, "allow_http": str(endpoint.startswith("http://")).lower()}
         with reaching(str(folder)):
-            table = DeltaTable(folder.as_uri() if isinstance(folder, Path) else str(folder), storage_options=options)
+            uri = folder.as_uri() if isinstance(folder, Path) else str(folder)
+            table = DeltaTable(uri, storage_options=options if uri.startswith("s3") else None)
         check_format(name, table.metadata().configuration)
         return table

@@ -11,8 +11,16 @@ GLUE = frozenset(
     's 'm 'd 'll 're 've of in on at to from for with by about into around like as than and or but
     be is am are was were been being have has had do does did so very""".split()  # noqa: SIM905
 )
+# Combining accents and soft hyphens belong to their word.
+_LETTERS = r"[^\W_](?:[^\W_]|[\u0300-\u036f\xad])*"
 # Words and single marks: "don't" is one word, and "Sam's" holds "Sam". pipeline/usage.py has the same for Java.
-TOKEN = re.compile(rf"[^\W_]+(?:'(?!{CLITIC})[^\W_]+)*|(?<=[^\W_])'{CLITIC}|\S", re.IGNORECASE)
+TOKEN = re.compile(rf"{_LETTERS}(?:'(?!{CLITIC}){_LETTERS})*|(?<=[^\W_])'{CLITIC}|\S", re.IGNORECASE)
+_OPENING = "[(\"“'‘*]"
+# A capital A is an article only where a sentence starts: there is "Plan A", too.
+_LAST_ARTICLE = re.compile(
+    rf"((?:^|\s|{_OPENING})a|(?:^|[.!?]\s|\n){_OPENING}*A)n?((?:[ \t]+|[ \t]*\r?\n[ \t]*){_OPENING}*)\Z"
+)
+_VOWEL_SOUND = re.compile(r"(?!uni(?![nm])|us[eu]|uti|eu|one)[aeiou]|h(our|on[eo])", re.IGNORECASE)
 
 
 def tokens_of(expression: str) -> tuple[str, ...]:
@@ -23,3 +31,12 @@ def without_glue(expression: str) -> str:
     """Less the glue and marks at its ends: "in the bay area" gives "bay area". It may leave nothing."""
     content = [token for token in TOKEN.finditer(expression) if token[0] not in GLUE and token[0][-1].isalnum()]
     return expression[content[0].start() : content[-1].end()] if content else ""
+
+
+def joined(before: str, word: str) -> str:
+    """The two, with an article at the end of the first made to fit the second."""
+    article = _LAST_ARTICLE.search(before)
+    if not article:
+        return before + word
+    n = ("N" if word.isupper() and article[1].isupper() else "n") if _VOWEL_SOUND.match(word) else ""
+    return before[: article.start()] + article[1] + n + article[2] + word

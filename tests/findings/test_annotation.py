@@ -16,7 +16,7 @@ ROWS = {
     "keto": (70, 10, 4), "strict keto": (9, 1, 4.5), "be keto": (10, 1, 3.6), "strict": (50, 50, 0.1),
     "check": (300, 280, 0.3), "writing": (200, 200, -0.1), "writing a check": (14, 0, 4),
     "ohio": (40, 1, 6), "in ohio": (15, 0, 6.5), "los angeles": (30, 1, 6), "angeles": (31, 1, 3),
-    "looters": (30, 0, 4), "hamsters": (30, 0, 4),
+    "looters": (30, 0, 4), "hamsters": (30, 0, 4), "hamstars": (3, 0, None),
 }  # fmt: skip
 NAMES = ["ohio", "in ohio", "los angeles", "angeles"]
 
@@ -54,7 +54,7 @@ def test_a_counterpart_means_the_same_and_leans_the_other_way(found):
 
 def test_ranks_run_from_the_target_to_the_reference(found):
     rank = found["rank"]
-    assert sorted(rank) == list(range(1, len(ROWS)))
+    assert sorted(rank) == list(range(1, len(found) + 1))
     assert rank["ohio"] < rank["check"] < rank["women"] < rank["colour"] == len(found)
     # Alike but for a counterpart, and for a topic.
     assert rank["trash"] < rank["park"] < rank["friends"]

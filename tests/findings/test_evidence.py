@@ -37,6 +37,8 @@ def test_q_values_count_every_candidate_as_a_test():
 def test_a_lean_is_against_what_chance_gives_and_needs_authors():
     found = leans(counted_terms({"usual": (80, 20), "few": (3, 0), "many": (300, 10)}, expected_share=[0.8, 0.5, 0.5]))
     assert found.lean.tolist() == pytest.approx([0, np.log(4), np.log(301 / 11)])
+    # Chance gives this three times in five.
+    assert leans(counted_terms({"a": (10, 0)}, expected_share=0.95)).lean["a"] < 0.5
 
 
 def test_an_expression_is_topical_when_most_of_its_authors_are_in_one_small_place():

@@ -159,6 +159,9 @@ def test_forget_reaches_every_table_and_marks_what_it_cannot_mend(demo, isogloss
     assert left.example[scores.score.idxmax()] is None
     assert {path.parent for path in tmp_path.glob("models/*/*/STALE")} == set(tmp_path.glob("models/*/*"))
     assert {"filter", "classifier", "scores"} < set(read_table(tmp_path, "metrics").query("name == 'stale'").stage)
+    assert read_table(tmp_path, "expression_usage").authors.min() == 3
+    assert "stale" in isogloss("report", tmp_path).err
+    assert "has been forgotten" in (tmp_path / "report/index.html").read_text()
     assert "expression_scores is stale" in isogloss("sql", tmp_path, "FROM expression_scores LIMIT 1").err
 
 

@@ -71,6 +71,9 @@ def test_a_topic_is_a_small_subreddit_or_any_seven_days(spark):
         subreddit = "Seattle" if number % 10 == 0 else "USA"
         words = ["usual", "ferry" * (subreddit == "Seattle"), "storm" * (2 <= number < 9)]
         rows.append((f"a{number}", "target", " ".join(words), "US", subreddit, start + timedelta(number)))
+        # As in a crawl, everyone has been in the one place where they were found, and much more elsewhere.
+        rows.append((f"a{number}", "target", "usual", "US", "seed", None))
+        rows.append((f"a{number}", "target", "usual " * 20, "US", "USA", None))
     used = counted(spark, ["usual", "ferry", "storm"], [*rows, ("b", "reference", "usual", "GB")])
     terms = indexed(usage.by_side(*used)).join(indexed(usage.busiest_places(*used)))
     assert terms.place[is_topical(terms)].to_dict() == {"ferry": "r/seattle", "storm": "week of 2020-01-02"}

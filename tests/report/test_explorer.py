@@ -1,6 +1,7 @@
 """The report, in a real browser."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -59,6 +60,10 @@ def test_the_table_searches_sorts_and_filters(demo, report, visit):
     page.fill("[name=search]", " NEIGH")
     page.click("[data-sort=expression]")
     assert listed(page) == sorted(scores.index[scores.index.str.contains("neigh") & (scores.q_value < 0.05)]) != []
+    page.fill("[name=search]", "")
+    for _ in ("ascending", "descending"):
+        page.click("[data-sort=counterpart]")
+        assert scores.counterpart[listed(page)[0]]
     page.fill("[name=search]", "no such thing")
     expect(page.locator("#count")).to_have_text(f"0 of {len(scores):,} expressions")
 
@@ -69,7 +74,8 @@ def test_a_click_shows_the_interval_the_usage_and_marked_examples(demo, report, 
     page.locator("#rows").get_by_text("mum", exact=True).click()
     detail = page.locator("#detail")
     expect(detail.locator("h2")).to_have_text("mum")
-    expect(detail).to_contain_text(f"95% interval −{-mum.score_low:.1f}"[:-2])
+    shown = re.search(r"interval −(\S+) to −([\d.]+)", detail.text_content()).groups()
+    assert [-float(end) for end in shown] == pytest.approx([mum.score_low, mum.score_high], abs=0.011)
     usage = read_table(demo, "expression_usage").set_index(["expression", "country"]).loc["mum", "GB"]
     expect(detail.locator(".meter", has_text="GB")).to_contain_text(f"{usage.per_million:,.0f} ({usage.occurrences})")
     examples = read_table(demo, "expression_examples").query("expression == 'mum'").sort_values("score")
@@ -114,6 +120,9 @@ def test_a_phone_needs_no_sideways_scrolling_and_gets_the_detail_as_a_sheet(repo
     page.click("#rows tr")
     expect(page.locator("#detail h2")).to_be_in_viewport()
     page.click("#close")
+    expect(page.locator("#detail")).to_be_hidden()
+    page.click("#rows tr")
+    page.keyboard.press("Escape")
     expect(page.locator("#detail")).to_be_hidden()
 
 

@@ -7,10 +7,9 @@ from typing import Annotated
 
 import typer
 
-from isogloss.cli.options import Format, Overrides, ReportFormat, Verbose, Workspace, input_lines
+from isogloss.cli.options import Format, Overrides, ReportFormat, Verbose, Workspace
 from isogloss.config.loading import CONF, load_settings
 from isogloss.errors import UserError
-from isogloss.progress import log
 from isogloss.report import terminal
 from isogloss.report.marks import print_marks, refuse_unfit
 from isogloss.study import Study
@@ -20,12 +19,10 @@ Output = Annotated[ReportFormat, typer.Option("--format")]
 
 
 def _study(location: str, overrides: list[str] | None) -> Study:
-    from isogloss.pipeline.session import find_workspace
+    from isogloss.pipeline.s3 import export_properties
 
-    study = Study.at(find_workspace(location, load_settings(overrides=overrides or [])).root)
-    if study.is_stale:
-        log.info("The scores are stale: they rest on text that has been forgotten since. `isogloss run` renews them.")
-    return study
+    export_properties(load_settings(overrides=overrides or []).spark, location)
+    return Study.at(location)
 
 
 def report(workspace: Workspace, overrides: Overrides = None, verbose: Verbose = False) -> None:
@@ -43,10 +40,12 @@ def check(
     workspace: Workspace,
     text: Annotated[str, typer.Argument(help="A draft, or - for standard input.")],
     output: Output = ReportFormat.table,
+    overrides: Overrides = None,
     verbose: Verbose = False,
 ) -> None:
     """Mark the phrases of a draft that give a side away, and offer neutral rewrites."""
-    study, draft = Study.at(workspace), "\n".join(input_lines()) if text == "-" else text
+    study = _study(workspace, overrides)
+    draft = sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape") if text == "-" else text
     refuse_unfit(draft)
     from isogloss.report.checking import Checker
 
@@ -67,17 +66,18 @@ def evaluate(
     verbose: Verbose = False,
 ) -> None:
     """Set the ranking beside log-odds, plain occlusion and the no-filter ablation, on a gold list."""
-    from isogloss.pipeline.finished import open_finished
+    from isogloss.pipeline.finished import job_of
     from isogloss.pipeline.rivals import rival_scores
     from isogloss.report import evaluation
     from isogloss.report.gold import read_gold
 
     study = _study(workspace, overrides)
+    study.require_unchanged("sentences", "test_predictions", "phrases")
     settings = study.settings(overrides or [])
     listed = read_gold(gold, study.names, settings.input.encoding)
     columns = ["expression", "rank", "score", "log_odds_z", "occurrences"]
     rows = evaluation.matched(listed, study.table("expression_scores", columns))
-    rivals = rival_scores(open_finished(workspace, overrides or [])[0], rows.index.tolist(), ablation)
+    rivals = rival_scores(job_of(study, overrides or []), rows.index.tolist(), ablation)
     results = evaluation.evaluate(rows.join(rivals), k, settings.seed)
     if output == ReportFormat.json:
         print(json.dumps({"listed": len(listed), "found": len(rows), "auc": results[0]["auc"], "results": results}))

@@ -23,7 +23,7 @@ UNDECIDED = "un"
 MIN_WORDS_TO_JUDGE = 6
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-_LINK = re.compile(
+LINK = re.compile(
     r"(?:https?://|\bwww\.|(?<![\w.+-])[\w.+-]{1,64}(?:\.[a-z]{2,3}/|@(?=[\w-]+\.\w)))\S*[^\s.,;:!?)]", re.IGNORECASE
 )
 _SPOILER = re.compile(r">!([^\n<>]*)!<")
@@ -50,7 +50,7 @@ def split_post(body: str, min_words: int, max_words: int) -> list[Piece]:
         if block.text is None:
             pieces.append(block)
             continue
-        paragraph, links = _LINK.subn("", block.text)
+        paragraph, links = LINK.subn("", block.text)
         pieces += [Piece(None, "link")] * links
         paragraph = _tidied(paragraph)
         language = _language(paragraph)

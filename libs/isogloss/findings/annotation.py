@@ -12,7 +12,7 @@ from isogloss.findings.kinds import OFTEN, are_names
 from isogloss.findings.ranking import log_odds_in_a_logit, ranks, typicality
 from isogloss.models.device import Hardware
 from isogloss.models.embedding import Embedder
-from isogloss.words import TOKEN, tokens_of, without_glue
+from isogloss.words import TOKEN, joined, tokens_of, without_glue
 
 
 def annotate(terms: pd.DataFrame, sequences: int, encoder: str) -> pd.DataFrame:
@@ -33,7 +33,7 @@ def annotate(terms: pd.DataFrame, sequences: int, encoder: str) -> pd.DataFrame:
     is_folded = terms.index.isin(table.index[table.core != table.index])
     own = other_wordings(terms[~(terms.is_name | is_folded | terms.index.isin(spellings))], embed) | spellings
     table["kind"] = [_kind(row, terms.is_name[row.core], row.core in spellings) for row in table.itertuples()]
-    table["counterpart"] = [_counterpart(row.Index, row.core, own) for row in table.itertuples()]
+    table["counterpart"] = [_counterpart(row.Index, row.core, own, row.core in spellings) for row in table.itertuples()]
     table.loc[table.kind == "name", "counterpart"] = None
 
     their_lean = table.core.map(own).map(terms.lean).where(table.counterpart.notna())
@@ -48,14 +48,15 @@ def _kind(row: Any, core_is_name: bool, core_is_spelling: bool) -> str:
     return "spelling" if core_is_spelling else "wording"
 
 
-def _counterpart(expression: str, core: str, own: dict[str, str]) -> str | None:
+def _counterpart(expression: str, core: str, own: dict[str, str], is_spelling: bool) -> str | None:
     """A folded phrase takes its core's: "my mom" has "my mum"."""
-    if core not in own:
+    # Any phrase can be spelt the other way, but "walking distance" is not "walking km".
+    if core not in own or not (is_spelling or without_glue(expression) == without_glue(core)):
         return None
     if core == expression:
         return own[core]
     words, content = list(TOKEN.finditer(expression)), tokens_of(without_glue(core))
     for first, last in zip(words, words[len(content) - 1 :], strict=False):
         if tokens_of(expression[first.start() : last.end()]) == content:
-            return expression[: first.start()] + without_glue(own[core]) + expression[last.end() :]
+            return joined(expression[: first.start()], without_glue(own[core])) + expression[last.end() :]
     return None

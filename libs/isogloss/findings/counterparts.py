@@ -14,6 +14,8 @@ Embed = Callable[[Sequence[str]], np.ndarray]
 SPELLING_SIMILARITY, WORDING_SIMILARITY, NEARLY_THE_SAME = 0.7, 0.6, 0.88
 # How far apart two leans must be, in log odds.
 SPELLING_GAP, WORDING_GAP = 1.5, 2.0
+SLIGHT_LEAN = 0.5
+MIN_AUTHORS = 3
 # The classifier must agree. It sees little in words that merely go with a side's topics.
 WEIGHT_GAP = 3.0
 # In standard errors: both must be sure, and one of them very.
@@ -33,7 +35,10 @@ def spelling_variants(terms: pd.DataFrame, embed: Embed) -> dict[str, str]:
     pairs = pd.DataFrame(sounding_alike(terms.index), columns=["word", "other"])
     word, other = (terms.loc[pairs[column]].reset_index() for column in pairs)
     gap = (word.lean - other.lean) * np.sign(word.lean)
-    pairs = pairs[(gap >= SPELLING_GAP) & (gap >= SURE * np.hypot(word.lean_error, other.lean_error))]
+    is_apart = (gap >= SPELLING_GAP) & (gap >= SURE * np.hypot(word.lean_error, other.lean_error))
+    # Or else it is a typo, of a few people or of the same side.
+    is_theirs = (other.target_authors + other.reference_authors >= MIN_AUTHORS) & (word.lean.abs() - gap < SLIGHT_LEAN)
+    pairs = pairs[is_apart & is_theirs]
     if pairs.empty:
         return {}
     pairs = pairs.assign(similarity=(embed(pairs.word.tolist()) * embed(pairs.other.tolist())).sum(1))

@@ -13,8 +13,6 @@ LONGEST_COUNTED = 5
 # An expression lives in a subreddit or week that holds this share of its authors, unless chance would put them there.
 TOPICAL_SHARE = 2 / 3
 TOPICAL_CHANCE = 0.01
-# Imagined authors, split as chance would split them. They keep 3 authors to 0 from outweighing 300 to 10.
-PRIOR_AUTHORS = 2
 
 
 def _users(terms: pd.DataFrame) -> pd.Series:
@@ -28,8 +26,11 @@ def leans(terms: pd.DataFrame) -> pd.DataFrame:
     """
     # A band of authors may hold one side alone.
     expected = terms.expected_share.clip(1e-6, 1 - 1e-6)
-    target = terms.target_authors + PRIOR_AUTHORS * expected
-    reference = terms.reference_authors + PRIOR_AUTHORS * (1 - expected)
+    # Enough imagined authors, split as by chance, to give the smaller side one. They keep 3 to 0 from outweighing
+    # 300 to 10, and 10 to 0 from meaning much where chance gives 9 to 1.
+    imagined = 1 / np.minimum(expected, 1 - expected)
+    target = terms.target_authors + imagined * expected
+    reference = terms.reference_authors + imagined * (1 - expected)
     lean = np.log(target / reference) - logit(expected)
     excess = terms.target_authors - _users(terms) * expected
     sureness = excess / np.sqrt(_users(terms) * expected * (1 - expected))
@@ -50,9 +51,8 @@ def q_values(terms: pd.DataFrame, sequences: int) -> np.ndarray:
     left out count as tests that found nothing, and then no way of choosing can raise the false discovery rate.
     """
     longer = sum(len(tokens_of(expression)) > LONGEST_COUNTED for expression in terms.index)
-    tests = np.ones(max(sequences + longer, len(terms)))
-    tests[: len(terms)] = p_values(terms)
-    return false_discovery_control(tests)[: len(terms)]
+    tests = max(sequences + longer, len(terms))
+    return np.minimum(1, false_discovery_control(p_values(terms)) * tests / len(terms))
 
 
 def is_topical(terms: pd.DataFrame) -> pd.Series:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from isogloss.findings.evidence import SIGNIFICANCE
 from isogloss.words import tokens_of, without_glue
 
 # A core carries at least this share of the phrase's score.
@@ -54,6 +55,9 @@ def _carries(part: Any, phrase: Any) -> bool:
     direction, content = np.sign(phrase.score), without_glue(part.Index)
     only_glue_is_added = content == without_glue(phrase.Index)
     if len(content) < 2 or part.score * direction <= 0:
+        return False
+    # It would be hidden with its core from those who ask for what the evidence backs.
+    if phrase.q_value < SIGNIFICANCE and (part.q_value >= SIGNIFICANCE or part.lean * phrase.lean < 0):
         return False
     if part.is_name and only_glue_is_added:
         return True

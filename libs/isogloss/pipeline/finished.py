@@ -11,8 +11,12 @@ from isogloss.study import Study
 
 def open_finished(location: str, overrides: Sequence[str]) -> tuple[Job, list[str]]:
     """Also those settings as overrides, with the given ones last."""
-    workspace = find_workspace(location, load_settings(overrides=overrides))
-    study = Study.at(workspace.root)
+    study = Study.at(find_workspace(location, load_settings(overrides=overrides)).root)
+    return job_of(study, overrides), [*study.overrides, *overrides]
+
+
+def job_of(study: Study, overrides: Sequence[str]) -> Job:
     settings = study.settings(overrides)
+    workspace = find_workspace(str(study.root), settings)
     spark = start_spark(settings, workspace)
-    return Job(spark, settings, workspace, Tables(spark, workspace), []), [*study.overrides, *overrides]
+    return Job(spark, settings, workspace, Tables(spark, workspace), [])

@@ -27,6 +27,8 @@ DERIVED_TABLES = (
     *("phrases", "test_predictions", "filtered_sentences", "sentences", "authors"),
 )
 ERASED_TABLES = (*DERIVED_TABLES, "flairs", "crawl_log", *POST_TABLES)
+# A count of fewer authors may be a forgotten one's own.
+MIN_AUTHORS_OF_A_COUNT = 3
 STALE_NOTE = "This model learned from text that has been forgotten since. The next `isogloss run` replaces it.\n"
 _PROFILE = re.compile(r"(?:^|/)u(?:ser)?/([\w-]+)", re.IGNORECASE)
 _LINK = re.compile(r"://|reddit\.com|redd\.it", re.IGNORECASE)
@@ -105,7 +107,9 @@ def erase(job: Job) -> bool:
     for name in ("authors", "flairs", "crawl_log"):
         remaining[name] = tombstones.without_authors(tables, tables.read_or_empty(name))
     remaining |= _derived(tables, remaining["comments"])
-    changed |= {name for name in ERASED_TABLES if name not in posts and _shrinks(tables, name, remaining)}
+    # The usage loses its small counts whoever is forgotten, so it changes only with the others.
+    telling = set(ERASED_TABLES) - {*posts, "expression_usage"}
+    changed |= {name for name in telling if _shrinks(tables, name, remaining)}
 
     for folder in (workspace.report, workspace.scratch, workspace.chunks, workspace.models / ABLATION):
         remove(folder)
@@ -141,8 +145,9 @@ def _derived(tables: Tables, comments: DataFrame) -> dict[str, DataFrame]:
     written = occurrences(scores.select(F.col("counterpart").alias("expression")).dropna(), tokenized(sentences))
     written = written.select(F.col("expression").alias("written")).distinct()
     scores = scores.join(written, F.col("counterpart") == F.col("written"), "left")
-    scores = scores.withColumn("counterpart", F.col("written"))
+    scores = scores.withColumns({"counterpart": F.col("written"), "topic": F.lit(None)})
     usage = tables.read_or_empty("expression_usage").join(kept["phrases"], "expression", "left_semi")
+    usage = usage.where(F.col("authors") >= MIN_AUTHORS_OF_A_COUNT)
     return kept | {"sentences": sentences, "expression_scores": scores, "expression_usage": usage}
 
 

@@ -6,9 +6,10 @@ import time
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from pyspark.errors import PythonException
 
@@ -100,7 +101,8 @@ def run_stages(job: Job, stages: dict[Stage, list[Path]], forced: Sequence[str] 
                 _show_unresolved(job)
             raise
     if scores.STAGE in stages:
-        record_study(job.workspace.root, job.settings)
+        origins = {stage.main_table: asdict(job.tables.origin(stage.main_table)) for stage in STAGES}
+        record_study(job.workspace.root, job.settings, origins, _metric_rows(job))
     _show_unresolved(job)
     return job
 
@@ -182,13 +184,17 @@ def _build_and_commit(job: Job, stage: Stage, fingerprint: str, run_id: str) -> 
     return output
 
 
-def _update_metrics(job: Job) -> None:
-    """`metrics` mirrors the figures that each stage stored with its own table."""
-    rows = [
+def _metric_rows(job: Job) -> list[dict[str, Any]]:
+    return [
         {"stage": stage.name, "name": name, "value": float(value)}
         for stage in STAGES
         for origin in [job.tables.origin(stage.main_table)]
         for name, value in (origin.metrics | ({"stale": 1} if origin.stale_since else {})).items()
     ]
+
+
+def _update_metrics(job: Job) -> None:
+    """`metrics` mirrors the figures that each stage stored with its own table."""
+    rows = _metric_rows(job)
     if rows and job.tables.origin("metrics").fingerprint != digest(rows):
         job.tables.replace("metrics", job.tables.frame("metrics", rows), Origin(digest(rows)))

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
-from pyspark.sql import SparkSession
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
 
 SCHEMES = ("s3://", "s3a://")
 PREFIX = "spark.hadoop.fs.s3a."
@@ -48,7 +50,7 @@ def default_properties() -> dict[str, str]:
     return {PREFIX + key: value for key, value in properties.items()}
 
 
-def share_keys(spark: SparkSession, locations: Iterable[object]) -> None:
+def share_keys(spark: "SparkSession", locations: Iterable[object]) -> None:
     """Only if the workers need them. Files and roles are each machine's own, so only addresses and keys travel."""
     if any(str(location).startswith(SCHEMES) for location in locations):
         names = [*VARIABLES.values(), "AWS_ENDPOINT_URL_S3", "AWS_REGION", "AWS_EC2_METADATA_DISABLED"]

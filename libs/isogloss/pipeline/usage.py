@@ -6,7 +6,7 @@ from pyspark.sql import functions as F
 from isogloss.config.sections import SIDES
 from isogloss.words import CLITIC
 
-LETTER = r"[\p{L}\p{N}]"
+LETTER = r"[\p{L}\p{N}\u0300-\u036f]"
 TOKEN = rf"(?i){LETTER}+(?:'(?!{CLITIC}){LETTER}+)*|(?<={LETTER})'{CLITIC}|\S"
 # The Dirichlet prior is the two sides' pooled usage, at this share of its size.
 PRIOR_WEIGHT = 0.1
@@ -14,6 +14,8 @@ PRIOR_WEIGHT = 0.1
 LARGEST_TOPIC = 1 / 3
 # Weeks start on two different weekdays, so that no event is cut in halves by both.
 WEEK_STARTS = (0, 3)
+# Shares are summed in this type, so that the order of the rows cannot tip a rank.
+EXACT = "decimal(13, 12)"
 
 
 def _tokens(column: str) -> Column:
@@ -78,8 +80,7 @@ def by_side(used: DataFrame, sentences: DataFrame) -> DataFrame:
     counts = people.groupBy("expression").agg(
         *(F.sum(F.when(is_on[side], F.col("times")).otherwise(0)).alias(f"{side}_count") for side in SIDES),
         *(F.count_if(is_on[side]).alias(f"{side}_authors") for side in SIDES),
-        # Summed exactly, so that the order of the rows cannot tip a rank.
-        F.avg(F.col("expected_share").cast("decimal(13, 12)")).cast("double").alias("expected_share"),
+        F.avg(F.col("expected_share").cast(EXACT)).cast("double").alias("expected_share"),
         *(F.try_divide(F.sum(name), F.sum("inside")).alias(f"{name}_share") for name in ("titled", "upper")),
     )
     sizes = dict(map(tuple, sentences.groupBy("side").agg(F.sum(F.size("words"))).collect()))
@@ -118,7 +119,10 @@ def busiest_places(used: DataFrame, sentences: DataFrame) -> DataFrame:
     totals = sides.groupBy("side").agg(F.sum("size").alias("total"))
     shares = _at_places(sides).groupBy("place", "side").agg(F.sum("size").alias("size")).join(totals, "side", "inner")
     shares = shares.groupBy("place").agg(F.max(F.col("size") / F.col("total")).alias("place_share"))
-    counts = _at_places(used).groupBy("expression", "place").agg(F.count_distinct("author_id").alias("place_authors"))
+    # An author has one vote, split over their uses. Whoever writes much has used a common word everywhere.
+    vote = F.col("times") / F.sum("times").over(Window.partitionBy("expression", "author_id"))
+    votes = _at_places(used.withColumn("vote", vote.cast(EXACT)))
+    counts = votes.groupBy("expression", "place").agg(F.sum("vote").cast("double").alias("place_authors"))
     counts = counts.join(shares.where(F.col("place_share") <= LARGEST_TOPIC), "place", "inner")
     order = Window.partitionBy("expression").orderBy(F.desc("place_authors"), "place_share", "place")
     return counts.withColumn("order", F.row_number().over(order)).where("order = 1").drop("order")

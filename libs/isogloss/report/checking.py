@@ -1,5 +1,6 @@
 """Marks the phrases of a draft that give a side away. The table proposes, and the classifier confirms in context."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,12 +13,15 @@ from sentencex import get_sentence_boundaries
 
 from isogloss.attribution.contexts import Context, encode_around
 from isogloss.config.loading import load_settings
+from isogloss.corpus.cleaning import LINK
 from isogloss.errors import UserError
+from isogloss.findings.kinds import is_in_dictionary
 from isogloss.findings.ranking import log_odds_in_a_logit
 from isogloss.models.classifier import SentenceClassifier
 from isogloss.models.device import Hardware
 from isogloss.models.inference import Predictor
-from isogloss.report.lexicon import COLUMNS, Lexicon
+from isogloss.progress import log
+from isogloss.report.lexicon import COLUMNS, LARGEST_Q_VALUE, Lexicon
 from isogloss.report.marks import Checked, Mark, refuse_unfit
 from isogloss.report.rewriting import Rewriter, rewritten
 from isogloss.storage import local_folder, stamp_of
@@ -32,6 +36,8 @@ BEYOND_DOUBT = 2.5
 NEUTRAL = 1.25
 # A longer sentence is cut at a space. The classifier has learned from none so long.
 MOST_SENTENCE_CHARACTERS = 600
+# Code, addresses and identifiers, which a replacement would break.
+_NO_PROSE = re.compile(rf"```.*?```|`[^`\n]+`|{LINK.pattern}|\b\w+_\w+", re.DOTALL | re.IGNORECASE)
 
 
 class Suspect(NamedTuple):
@@ -55,6 +61,7 @@ class Checker:
         table = study.table("expression_scores", COLUMNS)
         if table.empty:
             raise UserError(f"The run in {study.root} found no expressions, so there is nothing to check against.")
+        study.require_unchanged("test_predictions")
         folder = study.root / "models" / "classifier" / study.origin("test_predictions")["model"]
         if not stamp_of(folder):
             raise UserError(f"The classifier of {study.root} is missing. `isogloss run` trains it again.")
@@ -67,7 +74,8 @@ class Checker:
         refuse_unfit(text)
         marks = []
         # As long as the draft, so that offsets hold for both.
-        for offset, sentence in _sentences(text.replace("’", "'")):
+        prose = _NO_PROSE.sub(lambda found: " " * len(found[0]), text.replace("’", "'"))
+        for offset, sentence in _sentences(prose):
             for mark in self._marks(sentence):
                 start, end = offset + mark.start, offset + mark.end
                 marks.append(replace(mark, phrase=text[start:end], start=start, end=end))
@@ -103,9 +111,11 @@ class Checker:
     def _confirms(self, row: Any, score: float) -> bool:
         if row is None:
             return abs(score) * self._log_odds >= CONFIRMED_IF_UNLISTED
-        # A spelling is the same in every sense, but "state" in "state your name" is nobody's.
+        # "color" is one side's in every sense, but "state" in "state your name" is nobody's.
+        if row.kind == "spelling" and row.q_value < LARGEST_Q_VALUE:
+            return True
         needed = 0 if abs(row.typicality) >= BEYOND_DOUBT else CONFIRMED
-        return row.kind == "spelling" or score * np.sign(row.typicality) * self._log_odds > needed
+        return score * np.sign(row.typicality) * self._log_odds > needed
 
     def _mark(self, suspect: Suspect, score: float, others: list[Context]) -> Mark:
         (sentence, start, end), row = suspect
@@ -114,14 +124,14 @@ class Checker:
         kind, counterpart = (row.kind, row.counterpart) if row else (None, None)
         if counterpart and len(tokens_of(phrase)) < len(tokens_of(row.expression)):
             counterpart = without_glue(counterpart)
-        # No other word is the same place, person or brand.
-        is_name = kind == "name" if row else bool(start) and phrase[0].isupper()
-        replacement = None if is_name else self._replacement(suspect.context, score, others)
+        # No word stands for a name, nor for "this town" with its "this".
+        is_fixed = kind == "name" or _looks_like_a_name(suspect) or without_glue(phrase.lower()) != phrase.lower()
+        replacement = None if is_fixed else self._replacement(suspect.context, score, others)
         return Mark(phrase, start, end, side, score, kind, counterpart, replacement)
 
     def _replacement(self, context: Context, score: float, others: list[Context]) -> str | None:
         sentence, start, end = context
-        for word in self._rewriter.synonyms(context):
+        for word in self._rewriter.synonyms(context) if self._rewriter else []:
             changed, shift = sentence[:start] + word + sentence[end:], len(word) - (end - start)
             moved = [Context(changed, o.start + shift, o.end + shift) if o.start >= end else o for o in others]
             (weighs,) = abs(self._scores([(Context(changed, start, start + len(word)), moved)]))
@@ -130,10 +140,23 @@ class Checker:
         return None
 
     @cached_property
-    def _rewriter(self) -> Rewriter:
+    def _rewriter(self) -> Rewriter | None:
         settings = self._study.settings()
         sampler = settings.scoring.sampler or str(load_settings().scoring.sampler)
-        return Rewriter(sampler, settings.findings.encoder, self._hardware)
+        try:
+            return Rewriter(sampler, settings.findings.encoder, self._hardware)
+        except UserError as error:
+            log.warning("No rewrites are offered. %s", error)
+            return None
+
+
+def _looks_like_a_name(suspect: Suspect) -> bool:
+    sentence, start, end = suspect.context
+    if not sentence[start].isupper() or sentence.isupper():
+        return False
+    is_first = not any(map(str.isalnum, sentence[:start]))
+    is_unknown = suspect.row is None and not is_in_dictionary(sentence[start:end].lower())
+    return not is_first or is_unknown or sentence[end:].lstrip()[:2].istitle()
 
 
 def _standing(suspect: Suspect) -> tuple[bool, int]:

@@ -12,6 +12,8 @@ from isogloss.report.terminal import print_table
 
 RESAMPLES = 1000
 RARE_BELOW = 10
+# Resamples of fewer expressions a side would only repeat them, and look sure.
+FEWEST_FOR_AN_INTERVAL = 5
 # Ours comes first, and the others are compared with it.
 RANKINGS = {
     "rank": "rank (the default)",
@@ -63,8 +65,10 @@ def _results(rows: pd.DataFrame, k: int, rng: np.random.Generator) -> Iterator[d
     for name, own in figures.items():
         columns = dict(zip(MEASURES, own.T, strict=True)) | {"auc_behind_rank": figures["rank"][:, 0] - own[:, 0]}
         result = {"ranking": name, "target": len(sides[0]), "reference": len(sides[1]), "k": k}
+        result["unscored"] = int(rows[name].isna().sum())
         for measure, column in columns.items():
-            low, high = np.percentile(column[1:], [2.5, 97.5]).tolist()
+            enough = min(map(len, sides)) >= FEWEST_FOR_AN_INTERVAL
+            low, high = np.percentile(column[1:], [2.5, 97.5]).tolist() if enough else (None, None)
             result |= {measure: float(column[0]), f"{measure}_low": low, f"{measure}_high": high}
         yield result
 
@@ -76,6 +80,8 @@ def _measures(values: np.ndarray, is_target: np.ndarray, k: int) -> tuple[float,
 
 def print_evaluation(results: list[dict[str, Any]], names: dict[str, str]) -> None:
     def with_interval(result: dict[str, Any], measure: str, form: str) -> str:
+        if result[f"{measure}_low"] is None:
+            return format(result[measure], form)
         value, low, high = (format(result[measure + end], form) for end in ("", "_low", "_high"))
         return f"{value} ({low} to {high})"
 
@@ -86,7 +92,7 @@ def print_evaluation(results: list[dict[str, Any]], names: dict[str, str]) -> No
         precisions = [f"precision at {own[0]['k']}: {name}" for name in names.values()]
         rows = [
             [
-                RANKINGS[result["ranking"]],
+                RANKINGS[result["ranking"]] + f" ({result['unscored']} unscored)" * bool(result["unscored"]),
                 with_interval(result, "auc", ".3f"),
                 with_interval(result, "auc_behind_rank", "+.3f") if result["ranking"] != "rank" else "",
                 *(with_interval(result, measure, ".2f") for measure in MEASURES[1:]),

@@ -37,7 +37,7 @@ def write_report(study: Study) -> Location:
     }
     expressions = packing.packed(data)
     examples = packing.example_blocks(study.table("expression_examples"), scores, DATA_BYTES - len(expressions))
-    metrics = study.table("metrics").set_index(["stage", "name"]).value.to_dict()
+    metrics = study.metrics
     cores = scores[scores.core == scores.index]
     return write_page(
         "page/index.html",

@@ -12,6 +12,8 @@ from isogloss.words import TOKEN, tokens_of, without_glue
 COLUMNS = ["expression", "score", "lean", "typicality", "q_value", "kind", "core", "counterpart"]
 # In log odds. Many a word leans a little through its topic, but seldom one with a counterpart, or slang.
 TYPICAL, TYPICAL_IF_NO_TOPIC = 1.2, 0.8
+# "the mall" is marked where "mall" would not be only from here.
+TYPICAL_BY_ITS_ARTICLE = 1.5
 LARGEST_Q_VALUE = 0.1
 # A folded phrase is marked in place of its core only if it is this many times as typical.
 MORE_THAN_ITS_CORE = 1.5
@@ -25,7 +27,11 @@ class Lexicon:
         self._by_expression = {row.expression: row for row in rows.values()}
         # The parser never gives "parking lot" without its article, and a draft may have another.
         self._rows = {words[1:]: row for words, row in rows.items() if words[0] in ARTICLES}
-        self._rows |= {words: row for words, row in rows.items() if words[0] not in ARTICLES}
+        self._rows |= {
+            words: row
+            for words, row in rows.items()
+            if words[0] not in ARTICLES or abs(row.typicality) >= TYPICAL_BY_ITS_ARTICLE
+        }
 
     def suspects(self, sentence: str) -> Iterator[tuple[int, int, Any]]:
         """The start, end and row of each typical phrase; and with no row, each word that the table lacks."""
@@ -35,10 +41,9 @@ class Lexicon:
             for stop in range(at + 1, min(at + LONGEST_PHRASE, len(tokens)) + 1):
                 row = self._rows.get(words[at:stop])
                 if row and _is_typical(row) and not self._is_said_by_its_core(row):
-                    phrase = sentence[token.start() : tokens[stop - 1].end()]
-                    # "Lake" is a name in the corpus, but this may be any lake.
-                    if not (row.kind == "name" and phrase.islower() and is_in_dictionary(phrase)):
-                        yield token.start(), tokens[stop - 1].end(), row
+                    start, end = tokens[at + (words[at] in ARTICLES and stop > at + 1)].start(), tokens[stop - 1].end()
+                    if row.kind != "name" or not _are_common_words(sentence[start:end]):
+                        yield start, end, row
             if (words[at],) not in self._rows and re.fullmatch(r"[^\W\d_]{3,}", without_glue(words[at])):
                 yield token.start(), token.end(), None
 
@@ -59,3 +64,8 @@ def _is_typical(row: Any) -> bool:
     is_slang = row.kind == "wording" and " " not in row.expression and not is_in_dictionary(row.expression)
     needed = TYPICAL_IF_NO_TOPIC if row.counterpart or is_slang else TYPICAL
     return abs(row.typicality) >= needed and row.q_value < LARGEST_Q_VALUE
+
+
+def _are_common_words(phrase: str) -> bool:
+    """The corpus has a Red Line, but this may be any red line."""
+    return phrase.islower() and all(map(is_in_dictionary, without_glue(phrase).split()))

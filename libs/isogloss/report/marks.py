@@ -1,5 +1,6 @@
 """What `check` finds in a draft, and how the terminal shows it."""
 
+import re
 import sys
 from dataclasses import dataclass
 
@@ -7,9 +8,11 @@ from rich.console import Console
 from rich.text import Text
 
 from isogloss.errors import UserError
-from isogloss.report.terminal import print_table, printable
+from isogloss.report.terminal import print_table
 
 MAX_CHARACTERS = 50_000
+# All that can steer a terminal. Tabs, joiners and no-break spaces stay, since people copy the rewrite.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 COLOURS = {"target": "bold blue", "reference": "bold dark_orange3"}
 
 
@@ -49,7 +52,7 @@ def refuse_unfit(draft: str) -> None:
 
 
 def _shown(text: str) -> str:
-    return "\n".join(map(printable, text.split("\n")))
+    return _CONTROLS.sub(" ", text.replace("\r\n", "\n"))
 
 
 def print_marks(found: Checked, names: dict[str, str]) -> None:
@@ -62,11 +65,11 @@ def print_marks(found: Checked, names: dict[str, str]) -> None:
         line.append(_shown(found.text[cursor : mark.start]))
         line.append(_shown(mark.phrase if coloured else f"[{mark.phrase}]"), COLOURS[mark.side])
         cursor = mark.end
-    console.print(line.append(_shown(found.text[cursor:])), end="\n\n")
+    console.print(line.append(_shown(found.text[cursor:]).rstrip()), end="\n\n")
     rows = [
         [mark.phrase, names[mark.side], f"{mark.score:+.2f}", mark.counterpart or "", mark.replacement or ""]
         for mark in found.marks
     ]
     print_table(["phrase", "typical of", "score", "the other side writes", "neutral"], rows)
     if found.rewrite:
-        console.print(Text(f"\nRewrite: {_shown(found.rewrite)}"))
+        print(f"\nRewrite: {_shown(found.rewrite).rstrip()}")

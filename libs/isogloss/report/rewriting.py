@@ -1,6 +1,5 @@
 """One word that can take a phrase's place: a masked language model proposes, and an encoder keeps the meaning."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,14 +10,15 @@ from isogloss.findings.kinds import ending, share_lemma, sounding_alike
 from isogloss.models.device import Hardware
 from isogloss.models.embedding import Embedder
 from isogloss.report.marks import Mark
-from isogloss.words import tokens_of
+from isogloss.words import joined, tokens_of
 
 PROPOSALS = 15
 # Cosines, of the word and the phrase, and of the two sentences. Below them come words that are only related.
 SAME_WORD, SAME_SENTENCE = 0.75, 0.88
 # If the closest word will not do, one much further off is another thing: after "mother" comes "dad".
 RUNNER_UP = 0.05
-_ARTICLE = re.compile(r"\b(a)n?(\s+)$", re.IGNORECASE)
+# The masked model reads little more than twice this to the left of its gap.
+NEARBY_CHARACTERS = 70
 
 
 class Rewriter:
@@ -31,7 +31,8 @@ class Rewriter:
         sentence, start, end = context
         phrase = sentence[start:end]
         # With the sentence said once before, the model proposes words like the phrase, and not any that fit.
-        (fits,) = self._masked.fits([(f"{sentence} {sentence[:start]}", sentence[end:])])
+        before, after = sentence[:start][-NEARBY_CHARACTERS:], sentence[end:][:NEARBY_CHARACTERS]
+        (fits,) = self._masked.fits([(f"{before}{phrase}{after} {before}", after)])
         proposed = [self._masked.words[index].lower() for index in np.argsort(-fits)[:PROPOSALS]]
         words = [word for word in dict.fromkeys(proposed) if _is_another_word(word, phrase.lower())]
         if not words:
@@ -39,7 +40,7 @@ class Rewriter:
         vectors = self._embed([phrase, *words])
         close = sorted(zip(vectors[1:] @ vectors[0], words, strict=True), reverse=True)
         least = max(SAME_WORD, close[0][0] - RUNNER_UP)
-        words = [_cased(word, phrase) for similarity, word in close if similarity >= least]
+        words = [_cased(word, context) for similarity, word in close if similarity >= least]
         vectors = self._embed([sentence, *(sentence[:start] + word + sentence[end:] for word in words)])
         return [word for word, same in zip(words, vectors[1:] @ vectors[0] >= SAME_SENTENCE, strict=True) if same]
 
@@ -51,19 +52,16 @@ def _is_another_word(word: str, phrase: str) -> bool:
     return word.isalpha() and ending(word) == ending(parts[-1]) and not (is_akin or any(sounding_alike([word, phrase])))
 
 
-def _cased(word: str, model: str) -> str:
-    return word.upper() if model.isupper() and len(model) > 1 else word.capitalize() if model[0].isupper() else word
+def _cased(word: str, context: Context) -> str:
+    if context.text.isupper():
+        return word.upper()
+    return word.capitalize() if context.text[context.start].isupper() else word
 
 
 def rewritten(text: str, marks: Sequence[Mark]) -> str | None:
     done, cursor = "", 0
     for mark in marks:
         if mark.replacement:
-            done += _with_fitting_article(text[cursor : mark.start], mark.replacement) + mark.replacement
+            done += joined(text[cursor : mark.start], mark.replacement)
             cursor = mark.end
     return done + text[cursor:] if cursor else None
-
-
-def _with_fitting_article(before: str, word: str) -> str:
-    starts_with_vowel = re.match("(?!uni|us[eu]|eu|one)[aeiou]|h(our|on[eo])", word, re.IGNORECASE)
-    return _ARTICLE.sub(r"\1n\2" if starts_with_vowel else r"\1\2", before)

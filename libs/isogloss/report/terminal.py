@@ -37,7 +37,7 @@ def print_table(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     shown = list(islice(rows, MAX_TABLE_ROWS + 1))
     _print([Column(_cell(name), overflow="fold") for name in names], shown[:MAX_TABLE_ROWS])
     if len(shown) > MAX_TABLE_ROWS:
-        print(f"These are the first {MAX_TABLE_ROWS:,} rows. --format csv or json gives all.", file=sys.stderr)
+        print(f"These are the first {MAX_TABLE_ROWS:,} rows. --format json gives all.", file=sys.stderr)
 
 
 def print_csv(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -1,6 +1,7 @@
 // All that is known of one expression.
 const MOST_FOLDED_SHOWN = 30;
 let chosen = null;
+let opener = null;
 
 function linkTo(row) {
   return Object.assign(element("button", "link", data.expression[row]), { onclick: () => choose(row) });
@@ -71,8 +72,16 @@ async function showDetail(row) {
 function choose(row) {
   showDetail(row);
   ringPoint(row);
+  if (!byId("detail").contains(document.activeElement)) opener = document.activeElement;
   byId("detail").classList.add("open");
+  byId("detail").focus({ preventScroll: true });
   for (const line of byId("rows").children) line.classList.toggle("chosen", line.row === row);
 }
 
-byId("close").onclick = () => byId("detail").classList.remove("open");
+function closeDetail() {
+  byId("detail").classList.remove("open");
+  opener?.focus({ preventScroll: true });
+}
+
+byId("close").onclick = closeDetail;
+byId("detail").onkeydown = ({ key }) => void (key === "Escape" && closeDetail());

@@ -11,8 +11,7 @@ const orders = new Map([["rank", all]]);
 
 function sortedBy(column) {
   const values = data[column];
-  // Those with no counterpart go last.
-  const compare = (a, b) => (a === b ? 0 : a === "" ? 1 : b === "" || a < b ? -1 : 1);
+  const compare = (a, b) => (a === b ? 0 : a < b ? -1 : 1);
   if (!orders.has(column)) orders.set(column, all.toSorted((a, b) => compare(values[a], values[b])));
   return orders.get(column);
 }
@@ -38,6 +37,7 @@ function lineOf(row) {
     row === chosen ? "chosen" : "",
     element("td", "number", whole(data.rank[row])),
     element("td", "", element("button", `link ${data.side[row]}`, data.expression[row]), under),
+    element("td", "side", names[data.side[row]]),
     element("td", "number", signed(data.score[row])),
     element("td", "number wide", whole(data.target_count[row])),
     element("td", "number wide", whole(data.reference_count[row])),
@@ -57,6 +57,8 @@ function showMore(count) {
 function fillTable() {
   view.rows = sortedBy(view.column).filter(matcher());
   if (view.direction < 0) view.rows.reverse();
+  // Those with none go last, either way.
+  if (view.column === "counterpart") view.rows.sort((a, b) => !data.counterpart[a] - !data.counterpart[b]);
   byId("rows").replaceChildren();
   showMore(PAGE);
   byId("count").textContent = `${whole(view.rows.length)} of ${whole(all.length)} expressions`;
