@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 from isogloss.findings.annotation import annotate
-from isogloss.findings.kinds import are_names, sounding_alike
+from isogloss.findings.kinds import are_names
+from isogloss.findings.spellings import sounding_alike
 from support import MINILM, counted_terms
 
 # Target authors, reference authors and score. A word with no score is too rare for the table.
@@ -13,6 +14,7 @@ ROWS = {
     "flavor": (25, 2, 2), "flavour": (0, 7, None),
     "trash": (90, 20, 3), "rubbish": (3, 30, -5), "park": (90, 20, 3), "parka": (0, 14, -4),
     "woman": (60, 10, 1), "women": (10, 60, -1), "friends": (130, 90, 0.3), "mates": (2, 30, -5),
+    "honor": (4, 0, 2), "for": (900, 400, 0.1), "four": (20, 80, -0.2),
     "keto": (70, 10, 4), "strict keto": (9, 1, 4.5), "be keto": (10, 1, 3.6), "strict": (50, 50, 0.1),
     "check": (300, 280, 0.3), "writing": (200, 200, -0.1), "writing a check": (14, 0, 4),
     "ohio": (40, 1, 6), "in ohio": (15, 0, 6.5), "los angeles": (30, 1, 6), "angeles": (31, 1, 3),
@@ -33,7 +35,7 @@ def found():
 
 def test_kinds_tell_names_from_spellings_and_other_wording(found):
     assert set(found.index[found.kind == "name"]) == set(NAMES)
-    assert set(found.index[found.kind == "spelling"]) == {"color", "colour", "the color", "flavor"}
+    assert set(found.index[found.kind == "spelling"]) == {"color", "colour", "the color", "flavor", "honor"}
 
 
 def test_phrases_fold_under_the_core_that_carries_their_score_unless_they_mean_more(found):
@@ -48,6 +50,7 @@ def test_phrases_fold_under_the_core_that_carries_their_score_unless_they_mean_m
 
 def test_a_counterpart_means_the_same_and_leans_the_other_way(found):
     expected = {"color": "colour", "colour": "color", "the color": "the colour", "flavor": "flavour"}
+    expected["honor"] = "honour"
     expected |= {"trash": "rubbish", "rubbish": "trash", "friends": "mates", "mates": "friends"}
     assert found.counterpart.dropna().to_dict() == expected
 

@@ -35,6 +35,7 @@ def test_the_demos_pairs_are_found(demo):
     scores = scores_of(demo)
     assert scores.counterpart[["mom", "mum", "neighbor"]].tolist() == ["mum", "mom", "neighbour"]
     assert scores.kind[["neighbour", "uncle sam", "stroller"]].tolist() == ["spelling", "name", "wording"]
+    assert (scores.counterpart["the parking lot"], scores.core["parking"]) == ("the car park", "the parking lot")
     assert not scores.topical.any()
 
 

@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from isogloss.attribution.contexts import Context
 from isogloss.report import Checker
 from isogloss.report.marks import MAX_CHARACTERS, Mark
-from isogloss.report.rewriting import rewritten
-from support import ISOGLOSS
+from isogloss.report.rewriting import Rewriter, rewritten
+from support import CPU_FP32, DISTILBERT, ISOGLOSS, MINILM
 
 PIECES = ["mum", "İ", "😀", "[PAD]", ".", "\r\n", " ", " ", "’s", "\0", "car park"]
 
@@ -19,6 +20,11 @@ PIECES = ["mum", "İ", "😀", "[PAD]", ".", "\r\n", " ", " ", "’s", "\0", "ca
 @pytest.fixture(scope="module")
 def checker(demo):
     return Checker(demo)
+
+
+@pytest.fixture(scope="module")
+def rewriter():
+    return Rewriter(DISTILBERT, MINILM, CPU_FP32)
 
 
 def marked(checker, text):
@@ -42,10 +48,29 @@ def test_several_phrases_of_both_sides_are_marked_and_neutral_text_is_not(checke
     assert marked(checker, "My brother bought a ticket near the station.") == marked(checker, " \n") == []
 
 
-def test_a_rewrite_is_itself_neutral(checker):
-    found = checker.check("Mom bought a ticket last week.")
-    assert (found.marks[0].counterpart, found.rewrite) == ("mum", "Mother bought a ticket last week.")
-    assert marked(checker, found.rewrite) == []
+def test_a_synonym_is_offered_only_if_the_classifier_finds_it_neutral(checker, monkeypatch):
+    draft = "My mom bought a ticket last week."
+    # The demo's corpus has no "mother", so its classifier takes the word for a weaker "mom".
+    monkeypatch.setattr("isogloss.report.checking.NEUTRAL", 0.01)
+    found = checker.check(draft)
+    assert (found.marks[0].counterpart, found.rewrite) == ("mum", None)
+    monkeypatch.setattr("isogloss.report.checking.NEUTRAL", 10)
+    assert checker.check(draft).rewrite == "My mother bought a ticket last week."
+    assert checker.check("We met my Mom last week.").rewrite is None
+
+
+@pytest.mark.parametrize(
+    ("sentence", "phrase", "expected"),
+    [
+        ("The attorney never called me back.", "attorney", ["lawyer"]),
+        ("Law enforcement arrived within minutes.", "Law enforcement", ["Police"]),
+        ("What color is it?", "color", []),
+        ("My roommate ate all the leftovers.", "roommate", []),
+    ],
+)
+def test_a_synonym_is_neither_a_respelling_nor_only_related(rewriter, sentence, phrase, expected):
+    start = sentence.index(phrase)
+    assert rewriter.synonyms(Context(sentence, start, start + len(phrase))) == expected
 
 
 def test_a_phrase_is_found_far_into_an_endless_sentence(checker):
@@ -64,10 +89,9 @@ def test_marks_are_in_order_and_point_at_their_phrases(checker, pieces):
     assert marks[-1].end == len(text) - 1
 
 
-def test_addresses_code_and_names_are_left_as_they_are(checker):
+def test_addresses_and_code_are_left_as_they_are(checker):
     text = "See https://example.com/a/mom?mum=1, mom@example.com, `mom`, my_mom_var and mom\xadent."
     assert [mark for mark in checker.check(text).marks if mark.kind] == []
-    assert checker.check("We met at Mom Street last week.").rewrite is None
 
 
 @pytest.mark.parametrize(

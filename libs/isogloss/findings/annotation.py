@@ -6,10 +6,11 @@ import pandas as pd
 import torch
 
 from isogloss.findings import evidence
-from isogloss.findings.counterparts import other_wordings, spelling_variants
+from isogloss.findings.counterparts import other_wordings
 from isogloss.findings.folding import cores
 from isogloss.findings.kinds import OFTEN, are_names
 from isogloss.findings.ranking import log_odds_in_a_logit, ranks, typicality
+from isogloss.findings.spellings import spelling_variants
 from isogloss.models.device import Hardware
 from isogloss.models.embedding import Embedder
 from isogloss.words import TOKEN, joined, tokens_of, without_glue

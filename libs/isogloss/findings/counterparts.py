@@ -6,16 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from isogloss.findings.kinds import ending, share_lemma, sounding_alike
+from isogloss.findings.kinds import ending, share_lemma
 from isogloss.words import tokens_of, without_glue
 
 Embed = Callable[[Sequence[str]], np.ndarray]
 # Cosines of the two expressions' embeddings.
-SPELLING_SIMILARITY, WORDING_SIMILARITY, NEARLY_THE_SAME = 0.7, 0.6, 0.88
+WORDING_SIMILARITY, NEARLY_THE_SAME = 0.6, 0.88
 # How far apart two leans must be, in log odds.
-SPELLING_GAP, WORDING_GAP = 1.5, 2.0
-SLIGHT_LEAN = 0.5
-MIN_AUTHORS = 3
+WORDING_GAP = 2.0
 # The classifier must agree. It sees little in words that merely go with a side's topics.
 WEIGHT_GAP = 3.0
 # In standard errors: both must be sure, and one of them very.
@@ -28,22 +26,6 @@ MOST_IMBALANCE = 6
 RUNNER_UP = 0.05
 MOST_COMPARED = 20_000
 BLOCK = 1000
-
-
-def spelling_variants(terms: pd.DataFrame, embed: Embed) -> dict[str, str]:
-    """For a word that one side prefers, the other spelling. `terms` holds no names."""
-    pairs = pd.DataFrame(sounding_alike(terms.index), columns=["word", "other"])
-    word, other = (terms.loc[pairs[column]].reset_index() for column in pairs)
-    gap = (word.lean - other.lean) * np.sign(word.lean)
-    is_apart = (gap >= SPELLING_GAP) & (gap >= SURE * np.hypot(word.lean_error, other.lean_error))
-    # Or else it is a typo, of a few people or of the same side.
-    is_theirs = (other.target_authors + other.reference_authors >= MIN_AUTHORS) & (word.lean.abs() - gap < SLIGHT_LEAN)
-    pairs = pairs[is_apart & is_theirs]
-    if pairs.empty:
-        return {}
-    pairs = pairs.assign(similarity=(embed(pairs.word.tolist()) * embed(pairs.other.tolist())).sum(1))
-    best = pairs[pairs.similarity >= SPELLING_SIMILARITY].sort_values("similarity").drop_duplicates("word", keep="last")
-    return dict(zip(best.word, best.other, strict=True))
 
 
 def other_wordings(terms: pd.DataFrame, embed: Embed) -> dict[str, str]:

@@ -23,13 +23,12 @@ def cores(table: pd.DataFrame) -> pd.Series:
     """For each expression, the one that it is listed under: itself, if it stands alone."""
     rows = {tokens_of(row.Index): row for row in table.itertuples()}
     parts = {row.Index: [rows[run] for run in _runs(words) if run in rows] for words, row in rows.items()}
-    under, wholes = {}, set()
+    under: dict[str, str] = {}
     for phrase in sorted(rows.values(), key=lambda row: len(row.Index)):
-        if without_glue(phrase.Index) == phrase.Index:
-            for part in parts[phrase.Index]:
-                if _uses(phrase) >= BOUND * _uses(part) and phrase.score * part.score > 0:
-                    under[part.Index] = phrase.Index
-                    wholes.add(phrase.Index)
+        for part in parts[phrase.Index]:
+            if part.Index not in under and _is_piece(part, phrase):
+                under[part.Index] = phrase.Index
+    wholes = set(under.values())
     for phrase in rows.values():
         if phrase.Index not in wholes and phrase.Index not in under:
             carriers = [part for part in parts[phrase.Index] if _carries(part, phrase)]
@@ -49,6 +48,11 @@ def _runs(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
 
 def _uses(row: Any) -> int:
     return int(row.target_count + row.reference_count)
+
+
+def _is_piece(part: Any, phrase: Any) -> bool:
+    is_bound = _uses(phrase) >= BOUND * _uses(part) and phrase.score * part.score > 0
+    return is_bound and without_glue(part.Index) != without_glue(phrase.Index)
 
 
 def _carries(part: Any, phrase: Any) -> bool:

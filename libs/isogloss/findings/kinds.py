@@ -1,14 +1,9 @@
-"""Names, spelling variants and other wording, told apart by the corpus, a tagger and a general lexicon."""
+"""What sort of word an expression is, by the corpus, a tagger and a general lexicon."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import permutations
 
 import pandas as pd
-from jellyfish import metaphone
 from lemminflect import getAllLemmas
-from rapidfuzz.distance import Levenshtein
 
 from isogloss.words import without_glue
 
@@ -16,8 +11,6 @@ from isogloss.words import without_glue
 NEARLY_ALWAYS, MOSTLY, OFTEN = 0.75, 0.5, 0.3
 # Below this share of capitals, a corpus has been put in lower case.
 UNCASED = 0.005
-MOST_EDITS = 3
-_LAST_VOWEL = re.compile("([aioy]|[eio]e)$")
 
 
 def are_names(terms: pd.DataFrame) -> pd.Series:
@@ -35,26 +28,6 @@ def are_names(terms: pd.DataFrame) -> pd.Series:
 
 def is_in_dictionary(word: str) -> bool:
     return bool(getAllLemmas(word))
-
-
-def sounding_alike(words: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Both orders of each pair that may be one word spelt in two ways."""
-    by_sound = defaultdict(list)
-    for word in words:
-        if word.isalpha() and len(word) > 2 and (sound := metaphone(word)):
-            by_sound[sound].append(word)
-    for group in by_sound.values():
-        for word, other in permutations(group, 2):
-            # Metaphone drops vowels, but a last one is a syllable: "footy" is no "foot".
-            ends_alike = bool(_LAST_VOWEL.search(word)) == bool(_LAST_VOWEL.search(other))
-            if ends_alike and Levenshtein.distance(word, other) <= MOST_EDITS and not _inflects(word, other):
-                yield word, other
-
-
-def _inflects(word: str, other: str) -> bool:
-    """As "man" and "men" do. "traveled" and "travelled" share a lemma too, and so do "learned" and "learnt"."""
-    plain = [re.sub(r"(.)\1", r"\1", re.sub("(ed|t)$", "", each)) for each in (word, other)]
-    return share_lemma(word, other) and plain[0] != plain[1]
 
 
 def share_lemma(word: str, other: str) -> bool:

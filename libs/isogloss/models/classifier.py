@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 from torch import nn
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer, logging
 
 from isogloss.errors import UserError
 from isogloss.models.hub import model_folder
@@ -77,7 +77,13 @@ class SentenceClassifier(nn.Module):
 
     @classmethod
     def load(cls, folder: Path) -> "SentenceClassifier":
-        model = cls(str(folder), **json.loads((folder / SHAPE_FILE).read_text(encoding="utf-8")))
+        # transformers would warn that the pooler, which was left out on purpose, is untrained.
+        verbosity = logging.get_verbosity()
+        logging.set_verbosity_error()
+        try:
+            model = cls(str(folder), **json.loads((folder / SHAPE_FILE).read_text(encoding="utf-8")))
+        finally:
+            logging.set_verbosity(verbosity)
         model.start_head_from(folder)
         return model.eval()
 

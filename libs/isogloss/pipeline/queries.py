@@ -34,6 +34,8 @@ def run_query(
         if tables.origin(name).stale_since and name in DERIVED_TABLES:
             log.info("%s is stale: it rests on text that has been forgotten since. `isogloss run` renews it.", name)
         tables.read(name).createOrReplaceTempView(name)
+    # Delta's parser passes over Spark's own substitution of parameters, so they are bound after parsing.
+    spark.conf.set("spark.sql.legacy.parameterSubstitution.constantsOnly", "true")
     try:
         result = spark.sql(query, parameters or None)
         # Computed before the first row goes out, so that a failure prints no half result.

@@ -6,7 +6,8 @@ import numpy as np
 
 from isogloss.attribution.contexts import Context
 from isogloss.counterfactual.masked_words import MaskedWords
-from isogloss.findings.kinds import ending, share_lemma, sounding_alike
+from isogloss.findings.kinds import ending, share_lemma
+from isogloss.findings.spellings import sounding_alike
 from isogloss.models.device import Hardware
 from isogloss.models.embedding import Embedder
 from isogloss.report.marks import Mark

@@ -51,7 +51,7 @@ async function showDetail(row) {
   const examples = (await unpacked(`examples-${Math.floor(row / block)}`))[row];
   if (chosen !== row) return;
   const side = data.side[row];
-  const users = Object.entries(names).map(([own, name]) => `${whole(data[`${own}_authors`][row])} ${name}`);
+  const users = ["target", "reference"].map((own) => `${whole(data[`${own}_authors`][row])} ${names[own]}`);
   const phrases = (folded.get(row) ?? []).slice(0, MOST_FOLDED_SHOWN).flatMap((phrase) => [" · ", linkTo(phrase)]);
   byId("detail-body").replaceChildren(
     element("h2", side, data.expression[row]),

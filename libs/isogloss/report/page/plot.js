@@ -28,7 +28,7 @@ function drawAxes(pen) {
   for (let exponent = 0; exponent <= most; exponent++) {
     for (const uses of (most - fewest < 2.5 ? [1, 3] : [1]).map((n) => n * 10 ** exponent)) {
       const x = xAt(Math.log10(uses));
-      if (x >= MARGIN.left && x <= right) pen.fillText(whole(uses), x, bottom + 10);
+      if (x >= MARGIN.left && x <= right - 16) pen.fillText(whole(uses), x, bottom + 10);
     }
   }
   pen.fillText("Uses in the corpus", (MARGIN.left + right) / 2, bottom + 27);

@@ -37,12 +37,12 @@ function lineOf(row) {
     row === chosen ? "chosen" : "",
     element("td", "number", whole(data.rank[row])),
     element("td", "", element("button", `link ${data.side[row]}`, data.expression[row]), under),
-    element("td", "side", names[data.side[row]]),
+    element("td", "", names[data.side[row]]),
     element("td", "number", signed(data.score[row])),
     element("td", "number wide", whole(data.target_count[row])),
     element("td", "number wide", whole(data.reference_count[row])),
     element("td", "number wide", qText(data.q_value[row])),
-    element("td", "", data.kind[row] + (data.topic[row] ? ", topical" : "")),
+    element("td", "wide", data.kind[row] + (data.topic[row] ? ", topical" : "")),
     element("td", "wide", data.counterpart[row]),
   );
   return Object.assign(line, { row, onclick: () => choose(row) });

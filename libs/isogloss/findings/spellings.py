@@ -1,0 +1,92 @@
+"""Words that the sides spell differently. The corpus shows how; no list of variants is used."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+from jellyfish import metaphone
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
+
+from isogloss.findings.counterparts import SURE, Embed
+from isogloss.findings.kinds import is_in_dictionary, share_lemma
+
+MOST_EDITS = 3
+# The cosine of the two words' embeddings.
+SIMILARITY = 0.7
+# How far apart the two leans must be, in log odds: alone, and where other words show the same habit.
+GAP, GAP_OF_A_HABIT = 1.5, 0.75
+SLIGHT_LEAN = 0.5
+MIN_AUTHORS = 3
+PAIRS_OF_A_HABIT = 2
+_LAST_VOWEL = re.compile("([aioy]|[eio]e)$")
+
+
+def spelling_variants(terms: pd.DataFrame, embed: Embed) -> dict[str, str]:
+    """For a word that one side prefers, the other spelling. `terms` holds no names."""
+    evident = _meaning_the_same(_evident_pairs(terms), embed)
+    return _meaning_the_same(list(_habitual_pairs(terms, evident)), embed) | evident
+
+
+def _evident_pairs(terms: pd.DataFrame) -> list[tuple[str, str]]:
+    pairs = pd.DataFrame(sounding_alike(terms.index), columns=["word", "other"])
+    word, other = (terms.loc[pairs[column]].reset_index() for column in pairs)
+    gap = (word.lean - other.lean) * np.sign(word.lean)
+    is_apart = (gap >= GAP) & (gap >= SURE * np.hypot(word.lean_error, other.lean_error))
+    # Or else it is a typo, of a few people or of the same side.
+    is_theirs = (other.target_authors + other.reference_authors >= MIN_AUTHORS) & (word.lean.abs() - gap < SLIGHT_LEAN)
+    return list(pairs[is_apart & is_theirs].itertuples(index=False, name=None))
+
+
+def _habitual_pairs(terms: pd.DataFrame, evident: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """A word that is too rare to be evident may share a habit, such as "our" for "or", with some that are."""
+    leans = terms.lean.to_dict()
+    habits = Counter((np.sign(leans[word]), *_change(word, other)) for word, other in evident.items())
+    for (direction, own, theirs), pairs in sorted(habits.items()):
+        if pairs < PAIRS_OF_A_HABIT:
+            continue
+        for word, lean in leans.items():
+            before, found, after = f" {word} ".rpartition(own)
+            if found and lean * direction >= SLIGHT_LEAN:
+                other = (before + theirs + after).strip()
+                is_apart = (lean - leans.get(other, 0)) * direction >= GAP_OF_A_HABIT
+                if is_apart and is_in_dictionary(other) and any(sounding_alike([word, other])):
+                    yield word, other
+
+
+def _change(word: str, other: str) -> tuple[str, str]:
+    """The letters in which they differ, with one more on each side."""
+    word, other = f" {word} ", f" {other} "
+    start = Prefix.similarity(word, other)
+    end = Postfix.similarity(word[start:], other[start:])
+    return word[start - 1 : len(word) - end + 1], other[start - 1 : len(other) - end + 1]
+
+
+def _meaning_the_same(pairs: list[tuple[str, str]], embed: Embed) -> dict[str, str]:
+    if not pairs:
+        return {}
+    words, others = zip(*pairs, strict=True)
+    closest_last = sorted(zip((embed(words) * embed(others)).sum(1), pairs, strict=True))
+    return dict(pair for similarity, pair in closest_last if similarity >= SIMILARITY)
+
+
+def sounding_alike(words: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Both orders of each pair that may be one word spelt in two ways."""
+    by_sound = defaultdict(list)
+    for word in words:
+        if word.isalpha() and len(word) > 2 and (sound := metaphone(word)):
+            by_sound[sound].append(word)
+    for group in by_sound.values():
+        for word, other in permutations(group, 2):
+            # Metaphone drops vowels, but a last one is a syllable: "footy" is no "foot".
+            ends_alike = bool(_LAST_VOWEL.search(word)) == bool(_LAST_VOWEL.search(other))
+            if ends_alike and Levenshtein.distance(word, other) <= MOST_EDITS and not _inflects(word, other):
+                yield word, other
+
+
+def _inflects(word: str, other: str) -> bool:
+    """As "man" and "men" do. "traveled" and "travelled" share a lemma too, and so do "learned" and "learnt"."""
+    plain = [re.sub(r"(.)\1", r"\1", re.sub("(ed|t)$", "", each)) for each in (word, other)]
+    return share_lemma(word, other) and plain[0] != plain[1]
