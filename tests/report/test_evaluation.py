@@ -19,7 +19,7 @@ def gold_from(tmp_path, content):
     "content",
     [
         "expression\tside\ny'all come\ttarget\nnull\treference\n",
-        "\ufeffMy list;;\r\n\r\nSide;Note;Expression\r\nUS;x; Y’all  come\r\n;;\r\nOTHER;;NULL\r\nother;;null\r\n",
+        "\ufeffMy list;;\r\n\r\nSide;Note;Expression\r\nU.S.;x; Y’all  come\r\n;;\r\nOTHER;;NULL\r\nother;;null\r\n",
         "expression,side\ny'all come,target\nboth,target\nnull,reference\nboth,reference",
     ],
 )

@@ -30,19 +30,19 @@ def read_gold(name: str, side_names: dict[str, str], encoding: str) -> pd.Series
     if twice := [column for column in COLUMNS if headers[start].count(column) > 1]:
         raise UserError(f"{path} has two columns named '{twice[0]}'. Rename one.")
     positions = [headers[start].index(column) for column in COLUMNS]
-    sides = {_plain(own): side for side, own in side_names.items()} | {side: side for side in SIDES}
+    sides = {_side_key(own): side for side, own in side_names.items()} | {side: side for side in SIDES}
 
     found = set()
     for line, cells in rows[start + 1 :]:
         expression, side = (_plain(cells[at]) if at < len(cells) else "" for at in positions)
         if (expression, side) == COLUMNS:
             continue
-        if not expression or side not in sides:
+        if not expression or _side_key(side) not in sides:
             raise UserError(
-                f"Line {line} of {path} has the expression '{expression[:40]}' and the side '{side[:40]}'. "
+                f"Line {line} of {path} has the expression {expression[:40]!r} and the side {side[:40]!r}. "
                 f"Give an expression, and one of: {', '.join(sides)}."
             )
-        found.add((expression, sides[side] == "target"))
+        found.add((expression, sides[_side_key(side)] == "target"))
     gold = pd.DataFrame(sorted(found), columns=["expression", "is_target"]).set_index("expression").is_target
     if (on_both := gold.index.duplicated(keep=False)).any():
         log.info("%s: passing over %s expressions that are on both sides", path.name, on_both.sum() // 2)
@@ -52,3 +52,7 @@ def read_gold(name: str, side_names: dict[str, str], encoding: str) -> pd.Series
 def _plain(cell: str) -> str:
     """As the table spells expressions."""
     return " ".join(unicodedata.normalize("NFC", cell).lower().replace("’", "'").split())
+
+
+def _side_key(name: str) -> str:
+    return _plain(unicodedata.normalize("NFKC", name)).replace(".", "")
