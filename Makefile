@@ -15,10 +15,12 @@ JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/java,java)
 
 demo: java $(INSTALLED)
 	@$(BIN)/isogloss demo
+	@echo; printf "Open the report: "; $(BIN)/isogloss report isogloss-demo
 
 # Small Spark queries leave a core idle. Threads that spin while waiting would starve the other process.
+# Reordered by their numbers of tests, the few long ones would start last.
 test: java $(INSTALLED)
-	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses 2 --dist loadfile --durations 10
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --durations 10
 
 test-cluster: java $(INSTALLED) airflow
 	$(BIN)/pytest -m cluster

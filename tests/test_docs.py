@@ -46,6 +46,14 @@ def test_examples_run(page, isogloss, tmp_path, monkeypatch, capsys):
                     assert result.out
 
 
+@pytest.mark.usefixtures("spark")
+def test_the_readmes_commands_read_a_study(own_demo, isogloss, monkeypatch):
+    monkeypatch.chdir(own_demo.parent)
+    lines = re.findall(r"^isogloss (\w+ study.*)", (ROOT / "README.md").read_text(), re.MULTILINE)
+    report, check, sql = (isogloss(*shlex.split(line)).out for line in lines)
+    assert (report.endswith("index.html\n"), "[mom]" in check, "flatmate" in sql) == (True, True, True)
+
+
 def test_every_table_is_documented_with_its_columns():
     rows = {row.split("`")[1]: row for row in text_of("tables").splitlines() if row.count("|") == 4 and "`" in row}
     for table in SCHEMAS.keys() - {"crawled"}:
