@@ -56,7 +56,8 @@ def test_a_synonym_is_offered_only_if_the_classifier_finds_it_neutral(checker, m
     assert (found.marks[0].counterpart, found.rewrite) == ("mum", None)
     monkeypatch.setattr("isogloss.report.checking.NEUTRAL", 10)
     assert checker.check(draft).rewrite == "My mother bought a ticket last week."
-    assert checker.check("We met my Mom last week.").rewrite is None
+    for fixed in ("We met my Mom last week.", "My mom-to-be bought a ticket last week."):
+        assert (len(checker.check(fixed).marks), checker.check(fixed).rewrite) == (1, None)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +91,7 @@ def test_marks_are_in_order_and_point_at_their_phrases(checker, pieces):
 
 
 def test_addresses_and_code_are_left_as_they_are(checker):
-    text = "See https://example.com/a/mom?mum=1, mom@example.com, `mom`, my_mom_var and mom\xadent."
+    text = "See https://example.com/a/mom?mum=1, mom@example.com, `mom`, my_mom_var, car `x` park and mom\xadent."
     assert [mark for mark in checker.check(text).marks if mark.kind] == []
 
 

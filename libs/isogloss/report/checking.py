@@ -73,8 +73,8 @@ class Checker:
     def check(self, text: str) -> Checked:
         refuse_unfit(text)
         marks = []
-        # As long as the draft, so that offsets hold for both.
-        prose = _NO_PROSE.sub(lambda found: " " * len(found[0]), text.replace("’", "'"))
+        # As long as the draft, so that offsets hold for both. The dot keeps a phrase from spanning what is gone.
+        prose = _NO_PROSE.sub(lambda found: "·".ljust(len(found[0])), text.replace("’", "'"))
         for offset, sentence in _sentences(prose):
             for mark in self._marks(sentence):
                 start, end = offset + mark.start, offset + mark.end
@@ -124,8 +124,9 @@ class Checker:
         kind, counterpart = (row.kind, row.counterpart) if row else (None, None)
         if counterpart and len(tokens_of(phrase)) < len(tokens_of(row.expression)):
             counterpart = without_glue(counterpart)
-        # No word stands for a name, nor for "this town" with its "this".
+        # No word stands for a name, for "this town" with its "this", or for a piece of "mom-and-pop".
         is_fixed = kind == "name" or _looks_like_a_name(suspect) or without_glue(phrase.lower()) != phrase.lower()
+        is_fixed |= sentence[:start].endswith("-") or sentence[end:].startswith("-")
         replacement = None if is_fixed else self._replacement(suspect.context, score, others)
         return Mark(phrase, start, end, side, score, kind, counterpart, replacement)
 
