@@ -11,7 +11,7 @@ EDITABLE ?= --editable
 PACKED := build/environment
 JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/java,java)
 
-.PHONY: demo test test-cluster lint install jars environment airflow java
+.PHONY: demo test test-slow test-cluster lint install jars environment airflow java
 
 demo: java $(INSTALLED)
 	@$(BIN)/isogloss demo
@@ -21,6 +21,9 @@ demo: java $(INSTALLED)
 # Reordered by their numbers of tests, the few long ones would start last.
 test: java $(INSTALLED)
 	OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --durations 10
+
+test-slow: java $(INSTALLED)
+	$(BIN)/pytest -m slow
 
 test-cluster: java $(INSTALLED) airflow
 	$(BIN)/pytest -m cluster

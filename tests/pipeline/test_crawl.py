@@ -82,6 +82,7 @@ def test_a_crawl_feeds_run_adds_only_what_is_new_and_forgets_what_is_deleted(sit
     assert [word for word in (*NAMES, CLIENT_ID, CLIENT_SECRET, TOKEN) if word in public] == []
 
 
+@pytest.mark.slow
 def test_a_crawl_that_meets_faults_and_kills_ends_as_an_undisturbed_one(site, isogloss, tmp_path):
     calm, rough = tmp_path / "calm", tmp_path / "rough"
     assert isogloss("crawl", "--out", calm, *PLACES).code == 0

@@ -179,6 +179,7 @@ def test_partitions_and_batch_size_change_nothing_beyond_rounding(demo, rerun, t
     pd.testing.assert_series_equal(scores_of(tmp_path).score, scores_of(demo).score, atol=0.05, rtol=0)
 
 
+@pytest.mark.slow
 def test_the_budget_estimates_what_the_textbook_mode_computes(rerun, tmp_path):
     unsampled = ["scoring.sampler=null", "scoring.min_count=40"]
     # Fewer phrases keep the textbook mode short. A table edited by the user counts as changed.

@@ -68,9 +68,10 @@ def test_usage_by_country_and_examples_agree_with_the_sentences(demo):
 
 @pytest.mark.parametrize("name", SAVED_QUERIES)
 def test_saved_queries_answer(demo, isogloss, name):
-    result = isogloss("sql", demo, "--saved", name, "--param", "expression=Mum", "--format", "csv")
+    result = isogloss("sql", demo, "--saved", name, "--param", "expression=The Car Park", "--format", "csv")
     assert result.code == 0, result.err
-    assert {"figures": "test AUC", "topical": "such_as", "by-country": "GB"}.get(name, "mum") in result.out
+    expected = {"figures": "test AUC", "topical": "such_as", "by-country": "GB", "phrases-of": ",car,"}
+    assert expected.get(name, "the car park") in result.out
 
 
 def test_a_parameter_stays_text(demo, isogloss):

@@ -47,6 +47,7 @@ def test_awkward_sentences_pass_and_a_corpus_with_no_difference_clears_the_score
     assert len(list((tmp_path / "out/models").glob("*/*"))) == 2
 
 
+@pytest.mark.slow
 def test_workspaces_agree_whatever_their_secrets_partitions_and_ranks(run, isogloss, tmp_path):
     file = tiny_corpus(tmp_path / "in.ndjson", marked=True)
     one, two = tmp_path / "one", tmp_path / "two"
