@@ -91,7 +91,7 @@ def test_marks_are_in_order_and_point_at_their_phrases(checker, pieces):
 
 
 def test_addresses_and_code_are_left_as_they_are(checker):
-    text = "See https://example.com/a/mom?mum=1, mom@example.com, `mom`, my_mom_var, the high `x` street and mom\xadent."
+    text = "https://example.com/a/mom?mum=1, mom@example.com, `mom`, my_mom_var, the high `x` street and mom\xadent."
     assert {mark.phrase for mark in checker.check(text).marks if mark.kind} <= {"high", "street"}
 
 
