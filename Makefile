@@ -38,7 +38,7 @@ install: $(INSTALLED)
 
 # Spark's first start fetches them too. JARS="delta s3" adds those for a workspace on S3.
 jars: java $(INSTALLED)
-	$(BIN)/python -m isogloss.pipeline.java $(JARS)
+	$(BIN)/python -m isogloss.pipeline.spark.jars $(JARS)
 
 # For --archives. Python finds its environment beside itself, so this one runs wherever it is unpacked.
 environment:

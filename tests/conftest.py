@@ -20,11 +20,11 @@ from fake_reddit import CLIENT_ID, CLIENT_SECRET, FakeReddit
 from isogloss.cli import main
 from isogloss.config.loading import load_settings
 from isogloss.models.hub import model_folder
-from isogloss.pipeline.session import start_spark
+from isogloss.pipeline.spark.session import start_spark
+from isogloss.pipeline.spark.tables import Tables
 from isogloss.pipeline.stage import Job
-from isogloss.pipeline.tables import Tables
-from isogloss.pipeline.workspace import Workspace
 from isogloss.progress import log
+from isogloss.workspace.folder import Workspace
 from support import ISOGLOSS, MINILM
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -106,7 +106,7 @@ def reddit(tmp_path, monkeypatch):
     monkeypatch.setenv("praw_client_secret", CLIENT_SECRET)
     # PRAW reads its files once a process.
     monkeypatch.setattr(praw.config.Config, "CONFIG", None)
-    monkeypatch.setattr("isogloss.corpus.reddit.FIRST_WAIT_SECONDS", 0.001)
+    monkeypatch.setattr("isogloss.corpus.reddit.client.FIRST_WAIT_SECONDS", 0.001)
     yield server
     server.close()
 

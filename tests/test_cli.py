@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from isogloss.pipeline.workspace import Workspace
+from isogloss.workspace.folder import Workspace
 from support import BY_COUNTRY_COLUMN, set_options
 
 BY_COLUMN = set_options(BY_COUNTRY_COLUMN)

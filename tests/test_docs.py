@@ -7,7 +7,7 @@ import pytest
 
 from isogloss.config.loading import load_settings
 from isogloss.demo.generator import write_dump
-from isogloss.pipeline.schemas import SCHEMAS, columns
+from isogloss.workspace.schemas import SCHEMAS, columns
 from support import ROOT, read_table
 
 PAGES = ["input", "settings", "tables", "method", "exploring", "limits", "ethics"]

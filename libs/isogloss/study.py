@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from isogloss.config.loading import load_settings
 from isogloss.config.sections import SIDES, Settings
-from isogloss.corpus.inputs import locate, reaching
 from isogloss.errors import UserError
 from isogloss.progress import log
-from isogloss.storage import Location, written
+from isogloss.workspace.addresses import locate, storage_errors
+from isogloss.workspace.folder import ERASING_FILE
+from isogloss.workspace.storage import Location, written
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,8 +22,6 @@ FORMAT_VERSION = 1
 FORMAT_PROPERTY = "isogloss.formatVersion"
 ORIGIN_PROPERTY = "isogloss.origin"
 STUDY_FILE = "study.json"
-# Exists from the start of an erasure to its end.
-ERASING_FILE = ".isogloss-erasing"
 # Those that shape the models and scores. Spark's are left out, since they may hold keys.
 RECORDED_SECTIONS = ("sentences", "filter", "classifier", "phrases", "scoring", "findings")
 # They may name a folder, from the working directory.
@@ -72,7 +71,7 @@ class Study:
     @classmethod
     def at(cls, location: "str | Location") -> "Study":
         root = locate(str(location))
-        with reaching(str(root)):
+        with storage_errors(str(root)):
             if not (root / STUDY_FILE).is_file():
                 raise UserError(f"{root} holds no finished run. Give the --out folder of one that reached scores.")
             if (root / ERASING_FILE).exists():
@@ -113,7 +112,7 @@ class Study:
         options = {}
         if endpoint := os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL"):
             options = {"aws_endpoint_url": endpoint, "allow_http": str(endpoint.startswith("http://")).lower()}
-        with reaching(str(folder)):
+        with storage_errors(str(folder)):
             uri = folder.as_uri() if isinstance(folder, Path) else str(folder)
             table = DeltaTable(uri, storage_options=options if uri.startswith("s3") else None)
         check_format(name, table.metadata().configuration)

@@ -4,8 +4,8 @@ import pytest
 import zstandard
 
 from isogloss.bench import ingest
-from isogloss.bench.ingest_baseline import Baseline
-from isogloss.bench.ingest_dump import dump_lines, write_dump
+from isogloss.bench.ingest.baseline import Baseline
+from isogloss.bench.ingest.dump import dump_lines, write_dump
 from isogloss.errors import UserError
 
 

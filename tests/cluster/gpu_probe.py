@@ -8,8 +8,8 @@ from pyspark import TaskContext
 
 from isogloss.config.loading import load_settings
 from isogloss.errors import UserError
-from isogloss.pipeline import distributor
-from isogloss.pipeline.session import start_spark
+from isogloss.pipeline.spark.session import start_spark
+from isogloss.pipeline.training import distributor
 
 settings = load_settings(overrides=["runtime.precision=fp32"])
 
@@ -17,7 +17,7 @@ settings = load_settings(overrides=["runtime.precision=fp32"])
 def rank():
     from torch import distributed
 
-    from isogloss.pipeline.training_rank import rank_hardware
+    from isogloss.pipeline.training.rank import rank_hardware
 
     with patch("torch.cuda.is_available", lambda: True):
         own = [os.environ["CUDA_VISIBLE_DEVICES"], str(rank_hardware("fp32").device)]
@@ -28,7 +28,7 @@ def rank():
 
 
 def task(_):
-    from isogloss.pipeline.worker_models import task_hardware
+    from isogloss.pipeline.spark.worker_models import task_hardware
 
     (assigned,) = TaskContext.get().resources()["gpu"].addresses
     with patch("torch.cuda.is_available", lambda: True):

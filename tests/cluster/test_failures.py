@@ -10,8 +10,8 @@ from contextlib import suppress
 import pandas as pd
 import pytest
 
-from isogloss.pipeline.schemas import SCHEMAS
-from isogloss.pipeline.workspace import Workspace
+from isogloss.workspace.folder import Workspace
+from isogloss.workspace.schemas import SCHEMAS
 from support import ISOGLOSS, JOBS, read_table, scores_of, set_options
 
 pytestmark = pytest.mark.cluster

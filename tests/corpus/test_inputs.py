@@ -3,10 +3,10 @@ import gzip
 import pytest
 
 from isogloss.corpus.inputs import find_inputs
-from isogloss.corpus.layout import Layout
 from isogloss.corpus.posts import PostReader
+from isogloss.corpus.readers.layout import Layout
 from isogloss.errors import UserError
-from isogloss.pipeline.stamps import file_stamp
+from isogloss.workspace.stamps import file_stamp
 
 WANTED = ["2016/RC_2016-06.zst", "2016/deep/part-0.snappy.parquet", "a[1].CSV", "reddit.UK.txt.tok.clean"]
 OTHERS = ["LICENSE", "old-README.txt", "notes.pdf", ".hidden.csv", "2016/_SUCCESS", "out/secret.key", "out/t/x.parquet"]

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 import zstandard
 
-from isogloss.corpus.files import MAX_LINE_BYTES
-from isogloss.corpus.layout import Layout
 from isogloss.corpus.posts import GONE, Post, PostReader
+from isogloss.corpus.readers.files import MAX_LINE_BYTES
+from isogloss.corpus.readers.layout import Layout
 from isogloss.errors import UserError
 from support import write_ndjson
 

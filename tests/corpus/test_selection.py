@@ -6,12 +6,13 @@ from collections import Counter
 
 import pytest
 
-from isogloss.bench.ingest_memory import SECRET, members_among
+from isogloss.bench.ingest.memory import SECRET, members_among
 from isogloss.config.loading import load_settings
-from isogloss.corpus import files, selection
+from isogloss.corpus import selection
 from isogloss.corpus.grouping import Grouping, layout_for
-from isogloss.corpus.layout import Meta
 from isogloss.corpus.posts import GONE, Deletion, Post, PostReader
+from isogloss.corpus.readers import files
+from isogloss.corpus.readers.layout import Meta
 from isogloss.corpus.selection import Dropped, Flair, Kept, Reject, Selector
 from isogloss.corpus.tags import Members
 from isogloss.errors import UserError

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import torch
 
-from isogloss.counterfactual.black_box import BlackBox, BlackBoxFailure, Clock, OutOfBudget, ask
+from isogloss.counterfactual.black_box.queries import BlackBox, BlackBoxFailure, Clock, OutOfBudget, ask
 from isogloss.counterfactual.search import carry_out, plan
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from isogloss.config.loading import CONF, load_settings
 from isogloss.config.sections import DataSet
-from isogloss.counterfactual.datasets import chosen_datasets, load_split
-from isogloss.counterfactual.labelled_files import read_examples
+from isogloss.counterfactual.data.datasets import chosen_datasets, load_split
+from isogloss.counterfactual.data.labelled_files import read_examples
 from isogloss.errors import UserError
 
 SETTINGS = load_settings()

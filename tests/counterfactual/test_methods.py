@@ -11,20 +11,21 @@ from transformers import AutoModel, AutoModelForCausalLM, AutoModelForSequenceCl
 
 from isogloss.config.loading import load_settings
 from isogloss.config.sections import DataSet
-from isogloss.counterfactual import Explainer, catalog, classifiers, explain
-from isogloss.counterfactual.black_box import Clock
-from isogloss.counterfactual.datasets import load_split
-from isogloss.counterfactual.loading import load_classifier
+from isogloss.counterfactual import Explainer, catalog, explain
+from isogloss.counterfactual.black_box import classifiers
+from isogloss.counterfactual.black_box.loading import load_classifier
+from isogloss.counterfactual.black_box.queries import Clock
+from isogloss.counterfactual.data.datasets import load_split
 from isogloss.counterfactual.methods import polyjuice
+from isogloss.counterfactual.resources.tools import Tools
+from isogloss.counterfactual.resources.wordnet import open_wordnet, wordnet_folder
 from isogloss.counterfactual.search import carry_out, plan
 from isogloss.counterfactual.text import tokens
-from isogloss.counterfactual.tools import Tools
-from isogloss.counterfactual.wordnet import open_wordnet, wordnet_folder
 from isogloss.errors import UserError
 from isogloss.models.classifier import SentenceClassifier
 from isogloss.models.device import choose_hardware
 from isogloss.models.hub import model_folder
-from isogloss.storage import written_folder
+from isogloss.workspace.storage import written_folder
 from support import CPU_FP32, DISTILGPT2, JOBS, MINILM, WORDNET, set_options
 
 BRIEF = {"wordnet": WORDNET, "stand_in_steps": 16, "vae_steps": 150, "gan_steps": 40, "transformer": MINILM}

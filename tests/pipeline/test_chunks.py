@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from pyspark.errors import PythonException
 
-from isogloss.pipeline.chunks import Work, map_chunks
+from isogloss.pipeline.spark.chunks import Work, map_chunks
 
 WORK = Work("marking", "rows", key=("id",), schema="id bigint, attempt string", resumes=True)
 

@@ -8,7 +8,7 @@ import pytest
 
 from isogloss.config.loading import load_settings
 from isogloss.config.sections import DataSet
-from isogloss.counterfactual.datasets import load_examples, load_split
+from isogloss.counterfactual.data.datasets import load_examples, load_split
 from isogloss.pipeline.counterfactuals import job
 from support import DISTILGPT2, read_table, run_notebook, set_options, table_versions
 

@@ -10,13 +10,13 @@ import pytest
 from pyspark.sql import Row
 
 from fake_reddit import CLIENT_ID, CLIENT_SECRET, TOKEN, listing
-from isogloss.corpus.crawler import Crawler
 from isogloss.corpus.privacy import pseudonym
-from isogloss.corpus.reddit import connect
+from isogloss.corpus.reddit.client import connect
+from isogloss.corpus.reddit.crawler import Crawler
 from isogloss.errors import UserError
-from isogloss.pipeline.crawling import Crawl
-from isogloss.pipeline.recheck import Findings
-from isogloss.pipeline.workspace import Workspace
+from isogloss.pipeline.crawl.crawling import Crawl
+from isogloss.pipeline.crawl.recheck import Findings
+from isogloss.workspace.folder import Workspace
 from support import JOBS, everything_stored, read_table, set_options, stored_id, write_ndjson
 
 pytestmark = pytest.mark.usefixtures("spark")

@@ -11,15 +11,14 @@ import pandas as pd
 import pytest
 from deltalake import DeltaTable
 
+from isogloss.bench import plain
 from isogloss.config.loading import load_settings
 from isogloss.corpus.privacy import pseudonym
 from isogloss.demo import phrasebook
 from isogloss.demo.generator import BOT, PROLIFIC, generate
-from isogloss.pipeline.bench import plain
-from isogloss.pipeline.bench.source import MODEL_STAGES
-from isogloss.pipeline.schemas import SCHEMAS
 from isogloss.pipeline.stages.scores import CANDIDATES_PER_DRAW
-from isogloss.pipeline.workspace import Workspace
+from isogloss.workspace.folder import Workspace
+from isogloss.workspace.schemas import SCHEMAS
 from support import everything_stored, read_metrics, read_table, scores_of, set_options, table_versions
 
 pytestmark = pytest.mark.usefixtures("spark")
@@ -218,7 +217,7 @@ def test_the_benchmarks_plain_process_does_the_work_of_the_spark_stages(demo, tm
     settings = load_settings("demo", [f"filter.encoder={tiny_encoder}", "filter.epochs=0.1", "classifier.epochs=0.05"])
     with patch.dict(os.environ):
         plain.run(demo, tmp_path / "plain", settings, cores=2)
-    ours = {name: pd.read_parquet(tmp_path / "plain" / f"{name}.parquet") for name in MODEL_STAGES}
+    ours = {name: pd.read_parquet(tmp_path / "plain" / f"{name}.parquet") for name in plain.STAGES}
     assert set(ours["filter"].sentence_id) == set(read_table(demo, "filtered_sentences").sentence_id)
     assert set(ours["classifier"].sentence_id) == set(read_table(demo, "test_predictions").sentence_id)
     assert len(ours["phrases"]) == pytest.approx(len(read_table(demo, "phrases")), rel=0.01)

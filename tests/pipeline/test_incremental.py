@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 from isogloss.errors import UserError
-from isogloss.pipeline import forgetting, scanning
-from isogloss.pipeline.tables import Tables
+from isogloss.pipeline.erasure import forgetting
+from isogloss.pipeline.spark.tables import Tables
+from isogloss.pipeline.stages.ingest import scanning
 from support import BY_COUNTRY_COLUMN, everything_stored, read_metrics, read_table, set_options, write_ndjson
 
 pytestmark = pytest.mark.usefixtures("spark")

@@ -6,12 +6,12 @@ import pytest
 from deltalake import DeltaTable
 from pyspark.sql import functions as F
 
-from isogloss.bench.ingest_dump import dump_lines, write_dump
+from isogloss.bench.ingest.dump import dump_lines, write_dump
 from isogloss.config.loading import load_settings
 from isogloss.errors import UserError
-from isogloss.pipeline import scanning
 from isogloss.pipeline.runner import run_pipeline
-from isogloss.pipeline.tables import Tables
+from isogloss.pipeline.spark.tables import Tables
+from isogloss.pipeline.stages.ingest import scanning
 from support import BY_COUNTRY_COLUMN, everything_stored, read_metrics, read_table, table_versions, write_ndjson
 
 pytestmark = pytest.mark.usefixtures("spark")

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from isogloss.attribution.contexts import Context
 from isogloss.report import Checker
-from isogloss.report.marks import MAX_CHARACTERS, Mark
-from isogloss.report.rewriting import Rewriter, rewritten
+from isogloss.report.checking.marks import MAX_CHARACTERS, Mark
+from isogloss.report.checking.rewriting import Rewriter, rewritten
 from support import CPU_FP32, DISTILBERT, ISOGLOSS, MINILM
 
 PIECES = ["mum", "İ", "😀", "[PAD]", ".", "\r\n", " ", " ", "’s", "\0", "car park"]
@@ -51,10 +51,10 @@ def test_several_phrases_of_both_sides_are_marked_and_neutral_text_is_not(checke
 def test_a_synonym_is_offered_only_if_the_classifier_finds_it_neutral(checker, monkeypatch):
     draft = "My mom bought a ticket last week."
     # The demo's corpus has no "mother", so its classifier takes the word for a weaker "mom".
-    monkeypatch.setattr("isogloss.report.checking.NEUTRAL", 0.01)
+    monkeypatch.setattr("isogloss.report.checking.checker.NEUTRAL", 0.01)
     found = checker.check(draft)
     assert (found.marks[0].counterpart, found.rewrite) == ("mum", None)
-    monkeypatch.setattr("isogloss.report.checking.NEUTRAL", 10)
+    monkeypatch.setattr("isogloss.report.checking.checker.NEUTRAL", 10)
     assert checker.check(draft).rewrite == "My mother bought a ticket last week."
     for fixed in ("We met my Mom last week.", "My mom-to-be bought a ticket last week."):
         assert (len(checker.check(fixed).marks), checker.check(fixed).rewrite) == (1, None)

@@ -4,8 +4,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from isogloss.errors import UserError
-from isogloss.report.evaluation import evaluate, matched
-from isogloss.report.gold import read_gold
+from isogloss.report.evaluation.gold import read_gold
+from isogloss.report.evaluation.rankings import evaluate, matched
 
 NAMES = {"target": "US", "reference": "other"}
 

@@ -10,7 +10,7 @@ import pytest
 from deltalake import write_deltalake
 from playwright.sync_api import expect
 
-from isogloss.report.explorer import write_report
+from isogloss.report.html.explorer import write_report
 from isogloss.study import Study
 from support import read_metrics, read_table, scores_of
 

@@ -1,5 +1,5 @@
+from isogloss.cli.terminal import print_csv, print_table
 from isogloss.progress import describe
-from isogloss.report.terminal import print_csv, print_table
 
 
 def test_text_is_not_taken_for_markup_or_an_escape_sequence(capsys):

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
+from isogloss.cli import terminal
 from isogloss.cli.options import Config, Out, Overrides, ReportFormat, Verbose, input_lines
 from isogloss.config.loading import load_settings
 from isogloss.config.sections import DataSet
 from isogloss.progress import log
-from isogloss.report import terminal
 
 SHOWN = {
     "flip_rate": "flipped",
@@ -34,13 +34,13 @@ def explain(
     """Find a small edit of each text that changes a classifier's label. Starts no Spark."""
     settings = load_settings(config, overrides or [])
     from isogloss.counterfactual.catalog import method_name
-    from isogloss.counterfactual.datasets import load_examples, without
+    from isogloss.counterfactual.data.datasets import load_examples, without
 
     method, texts = method_name(method), list(input_lines()) if texts == ["-"] else texts
     dataset = settings.counterfactuals.datasets.get(data or "") or DataSet(path=data)
     examples = load_examples(data, dataset, settings) if data else []
+    from isogloss.cli.explanations import print_explanation
     from isogloss.counterfactual.explaining import Explainer
-    from isogloss.report.explanations import print_explanation
 
     explainer = Explainer(model, method, without((example.text for example in examples), texts), settings)
     for found in map(explainer, texts):
@@ -64,7 +64,7 @@ def counterfactuals(
     """Benchmark counterfactual methods against black boxes. With no data set, on a small generated one."""
     settings = load_settings(config, overrides or [])
     from isogloss.pipeline.counterfactuals.job import run_benchmark
-    from isogloss.report.counterfactuals import write_report
+    from isogloss.report.html.counterfactuals import write_report
 
     folder, rows, summary, comparisons = run_benchmark(datasets or [], out, settings, redo)
     shown = summary[["dataset", "black_box", "method", *SHOWN]].rename(columns=SHOWN).round(2)

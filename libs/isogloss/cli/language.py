@@ -39,7 +39,7 @@ def flair(
 
     A flair may be followed by a tab and its CSS class.
     """
-    from isogloss.corpus.flair import country_resolver
+    from isogloss.corpus.flair.resolver import country_resolver
 
     resolver = country_resolver(load_settings(config).groups.flair_rules)
     for line in input_lines():

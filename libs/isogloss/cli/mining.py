@@ -8,11 +8,11 @@ from typing import Annotated, Any
 
 import typer
 
+from isogloss.cli import terminal
 from isogloss.cli.options import Config, Out, Overrides, ReportFormat, Verbose, Workspace
 from isogloss.config.loading import load_settings
 from isogloss.errors import UserError
 from isogloss.progress import log
-from isogloss.report import terminal
 
 DEMO_MARK = ".isogloss-demo"
 Top = Annotated[int, typer.Option(min=1, help="Expressions to print for each side.")]
@@ -52,8 +52,8 @@ def demo(out: Out = "isogloss-demo", overrides: Overrides = None, top: Top = 20,
     """Run the main job on a generated corpus."""
     settings = load_settings("demo", overrides or [])
     from isogloss.demo.generator import cached_dump
-    from isogloss.pipeline.java import find_java
-    from isogloss.pipeline.session import find_workspace
+    from isogloss.pipeline.spark.jars import find_java
+    from isogloss.pipeline.spark.session import find_workspace
 
     find_java()
     workspace = find_workspace(out, settings)
@@ -107,7 +107,7 @@ def bench(
 ) -> None:
     """Time a part of isogloss beside its baseline, on a workspace's text or else on generated text."""
     load_settings(overrides=overrides or [])
-    from isogloss.pipeline.bench import command, overhead
+    from isogloss.bench import command, overhead
 
     scoring = partial(command.scoring, expressions=expressions, reference_draws=reference_draws)
     runs: dict[str, Callable[..., dict[str, Any]]]

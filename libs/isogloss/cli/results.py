@@ -7,11 +7,12 @@ from typing import Annotated
 
 import typer
 
+from isogloss.cli import terminal
+from isogloss.cli.marks import print_marks
 from isogloss.cli.options import Format, Overrides, ReportFormat, Verbose, Workspace
 from isogloss.config.loading import CONF, load_settings
 from isogloss.errors import UserError
-from isogloss.report import terminal
-from isogloss.report.marks import print_marks, refuse_unfit
+from isogloss.report.checking.marks import refuse_unfit
 from isogloss.study import Study
 
 SAVED_QUERIES = {path.stem: path for path in sorted((CONF / "queries").glob("*.sql"))}
@@ -19,7 +20,7 @@ Output = Annotated[ReportFormat, typer.Option("--format")]
 
 
 def _study(location: str, overrides: list[str] | None) -> Study:
-    from isogloss.pipeline.s3 import export_properties
+    from isogloss.workspace.s3 import export_properties
 
     export_properties(load_settings(overrides=overrides or []).spark, location)
     return Study.at(location)
@@ -27,8 +28,8 @@ def _study(location: str, overrides: list[str] | None) -> Study:
 
 def report(workspace: Workspace, overrides: Overrides = None, verbose: Verbose = False) -> None:
     """Write DIR/report/index.html, one offline file in which to explore the expressions."""
-    from isogloss.pipeline.workspace import Workspace
-    from isogloss.report.explorer import write_report
+    from isogloss.report.html.explorer import write_report
+    from isogloss.workspace.folder import Workspace
 
     study = _study(workspace, overrides)
     # Or an erasure might end before this writes out what it had read.
@@ -47,7 +48,7 @@ def check(
     study = _study(workspace, overrides)
     draft = sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape") if text == "-" else text
     refuse_unfit(draft)
-    from isogloss.report.checking import Checker
+    from isogloss.report.checking.checker import Checker
 
     found = Checker(study).check(draft)
     if output == ReportFormat.json:
@@ -66,24 +67,25 @@ def evaluate(
     verbose: Verbose = False,
 ) -> None:
     """Set the ranking beside log-odds, plain occlusion and the no-filter ablation, on a gold list."""
+    from isogloss.cli.evaluation import print_evaluation
     from isogloss.pipeline.finished import job_of
     from isogloss.pipeline.rivals import rival_scores
-    from isogloss.report import evaluation
-    from isogloss.report.gold import read_gold
+    from isogloss.report.evaluation import rankings
+    from isogloss.report.evaluation.gold import read_gold
 
     study = _study(workspace, overrides)
     study.require_unchanged("sentences", "test_predictions", "phrases")
     settings = study.settings(overrides or [])
     listed = read_gold(gold, study.names, settings.input.encoding)
     columns = ["expression", "rank", "score", "log_odds_z", "occurrences"]
-    rows = evaluation.matched(listed, study.table("expression_scores", columns))
+    rows = rankings.matched(listed, study.table("expression_scores", columns))
     rivals = rival_scores(job_of(study, overrides or []), rows.index.tolist(), ablation)
-    results = evaluation.evaluate(rows.join(rivals), k, settings.seed)
+    results = rankings.evaluate(rows.join(rivals), k, settings.seed)
     if output == ReportFormat.json:
         print(json.dumps({"listed": len(listed), "found": len(rows), "auc": results[0]["auc"], "results": results}))
     else:
         print(f"The table has {len(rows):,} of the list's {len(listed):,} expressions.")
-        evaluation.print_evaluation(results, study.names)
+        print_evaluation(results, study.names)
 
 
 def sql(

@@ -5,9 +5,9 @@ import unicodedata
 from functools import lru_cache
 
 from isogloss.config.sections import SIDES, Groups, Settings, is_country
-from isogloss.corpus.flair import SEVERAL_GROUPS, UNTRUSTED, Resolution, country_resolver, subreddit_key
-from isogloss.corpus.flair_rules import load_rules
-from isogloss.corpus.layout import COLUMN_NAMES, Layout
+from isogloss.corpus.flair.resolver import SEVERAL_GROUPS, UNTRUSTED, Resolution, country_resolver, subreddit_key
+from isogloss.corpus.flair.rules import load_rules
+from isogloss.corpus.readers.layout import COLUMN_NAMES, Layout
 from isogloss.errors import UserError
 
 REQUIRED_FIELDS = {

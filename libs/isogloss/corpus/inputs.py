@@ -3,48 +3,16 @@
 import glob
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 
-from upath import UPath
-
-from isogloss.corpus.files import InputPath, kind_of
+from isogloss.corpus.readers.files import InputPath, kind_of
 from isogloss.errors import UserError
 from isogloss.progress import log
-from isogloss.storage import located
+from isogloss.workspace.addresses import locate, storage_errors
+from isogloss.workspace.folder import SECRET_FILE
 
-OBJECT_STORES = ("s3", "s3a", "gs", "gcs", "az", "abfs", "abfss", "hdfs")
-# The file that marks a workspace, whose own tables are no input.
-SECRET_FILE = "secret.key"
 KINDS_IN_WORDS = "dumps, or .ndjson, .csv, .tsv, .parquet or .txt files"
 PAPERS = re.compile(r"readme|licen[cs]e|notice|copying|changelog|checksums|(md5|sha\d+)sums?", re.IGNORECASE)
-# Azure's container@account is no credential.
-_CREDENTIALS = re.compile(r"://[^/]*:[^@]*@|\?.*=")
-
-
-def locate(name: str) -> InputPath:
-    scheme, is_uri, _ = name.partition("://")
-    if not is_uri:
-        return Path(name).expanduser().resolve()
-    if _CREDENTIALS.search(name):
-        raise UserError("A URI holds a password or a signature. Give credentials in the environment.")
-    if scheme == "file":
-        return Path(UPath(name).path).resolve()
-    if scheme not in OBJECT_STORES:
-        raise UserError(f"{name} is in no known store ({', '.join(OBJECT_STORES)}). Use one, or a path.")
-    with reaching(name):
-        return located(name)
-
-
-@contextmanager
-def reaching(name: str) -> Iterator[None]:
-    """Each store's client has errors of its own, with no common base."""
-    try:
-        yield
-    except UserError:
-        raise
-    except Exception as error:
-        raise UserError(f"Cannot reach {name}: {error}. Check the path, the credentials and the client.") from error
 
 
 def find_inputs(names: Sequence[str]) -> list[InputPath]:
@@ -52,7 +20,7 @@ def find_inputs(names: Sequence[str]) -> list[InputPath]:
     found: dict[str, InputPath] = {}
     for name in names:
         path = locate(name)
-        with reaching(name):
+        with storage_errors(name):
             found |= {str(file): file for file in _files_at(path)}
     return [found[name] for name in sorted(found)]
 

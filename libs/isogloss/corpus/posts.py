@@ -12,10 +12,10 @@ import msgspec
 import numpy as np
 
 from isogloss.corpus.dates import AmbiguousDateError, parse_time
-from isogloss.corpus.files import InputPath
-from isogloss.corpus.layout import FLAIR_FIELDS, Layout, Meta, PlainRow, Record, plain_fields
 from isogloss.corpus.privacy import mask_mentions, mask_name, mask_profile, pseudonym
-from isogloss.corpus.records import read_blocks
+from isogloss.corpus.readers.files import InputPath
+from isogloss.corpus.readers.layout import FLAIR_FIELDS, Layout, Meta, PlainRow, Record, plain_fields
+from isogloss.corpus.readers.records import read_blocks
 from isogloss.errors import UserError
 
 GONE = ("[deleted]", "[removed]", "[ Removed by Reddit ]")

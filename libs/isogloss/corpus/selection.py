@@ -13,17 +13,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from isogloss.config.sections import Settings
-from isogloss.corpus.files import InputPath, kind_of
 from isogloss.corpus.grouping import Grouping, layout_for
-from isogloss.corpus.layout import FLAIR_FIELDS, Record
 from isogloss.corpus.posts import GONE, Deletion, Post, PostReader, author_name, flair_of, place_and_label
 from isogloss.corpus.privacy import pseudonym
-from isogloss.corpus.records import Block, OnBytes, read_blocks
+from isogloss.corpus.readers.files import InputPath, kind_of
+from isogloss.corpus.readers.layout import FLAIR_FIELDS, Record
+from isogloss.corpus.readers.records import Block, OnBytes, read_blocks
+from isogloss.corpus.readers.text import group_of
+from isogloss.corpus.readers.zst import new_decompressor
 from isogloss.corpus.tags import NO_POST, TAG_BYTES, Members, sealed, tag_of, tag_seed
-from isogloss.corpus.text import group_of
-from isogloss.corpus.zst import new_decompressor
 from isogloss.errors import UserError
-from isogloss.storage import written
+from isogloss.workspace.storage import written
 
 # The most entries of any cache or tally, so that memory does not grow with the file.
 MAX_REMEMBERED = 20_000

@@ -10,7 +10,7 @@ from zlib import crc32
 
 import numpy as np
 
-from isogloss.storage import Location
+from isogloss.workspace.storage import Location
 
 # The tag of a blank or unreadable line. Those of posts are odd.
 NO_POST = 0

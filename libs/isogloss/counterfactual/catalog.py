@@ -75,7 +75,7 @@ def fetch_for(method: str, settings: Counterfactuals) -> dict[str, Path]:
     if method == "polyjuice" and (folders[settings.polyjuice] / STAND_IN).exists():
         raise UserError(f"{settings.polyjuice} holds a stand-in, whose rows must say so. Use the method {STAND_IN}.")
     if "wordnet" in kind.settings:
-        from isogloss.counterfactual.wordnet import WORDNET, wordnet_folder
+        from isogloss.counterfactual.resources.wordnet import WORDNET, wordnet_folder
 
         folder = wordnet_folder(settings.wordnet, fetch=method != "guided")
         folders |= {WORDNET: folder} if folder else {}

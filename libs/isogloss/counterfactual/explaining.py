@@ -8,11 +8,11 @@ from typing import Any
 from isogloss.config.loading import load_settings
 from isogloss.config.sections import Settings
 from isogloss.counterfactual import catalog
-from isogloss.counterfactual.black_box import BlackBoxFailure
-from isogloss.counterfactual.datasets import without
-from isogloss.counterfactual.loading import load_classifier
+from isogloss.counterfactual.black_box.loading import load_classifier
+from isogloss.counterfactual.black_box.queries import BlackBoxFailure
+from isogloss.counterfactual.data.datasets import without
+from isogloss.counterfactual.resources.tools import Tools
 from isogloss.counterfactual.search import Explanation, carry_out, plan
-from isogloss.counterfactual.tools import Tools
 from isogloss.errors import UserError
 from isogloss.models.device import choose_hardware
 from isogloss.progress import log

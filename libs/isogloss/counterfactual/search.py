@@ -7,7 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from isogloss.counterfactual.black_box import BlackBox, BlackBoxFailure, Clock, NoCounterfactual, OutOfBudget, Predict
+from isogloss.counterfactual.black_box.queries import (
+    BlackBox,
+    BlackBoxFailure,
+    Clock,
+    NoCounterfactual,
+    OutOfBudget,
+    Predict,
+)
 from isogloss.counterfactual.text import Text, word_edits
 
 MAX_CHARACTERS = 100_000

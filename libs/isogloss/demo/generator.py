@@ -12,7 +12,7 @@ import zstandard
 
 from isogloss.demo import phrasebook
 from isogloss.demo.wording import fill, sentence
-from isogloss.storage import written
+from isogloss.workspace.storage import written
 
 THREADS = 400
 AUTHORS = {"target": 200, "reference": 200, "neither": 40}

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from isogloss.errors import UserError
-from isogloss.storage import local_folder, located, stamp_of
+from isogloss.workspace.storage import local_folder, located, stamp_of
 
 WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin", "model.safetensors.index.json")
 TOKENIZER_FILES = ("tokenizer.json", "vocab.txt", "vocab.json", "spiece.model", "sentencepiece.bpe.model")

@@ -15,7 +15,7 @@ from isogloss.models.batching import default_batch_tokens, pad, padded_length
 from isogloss.models.classifier import SentenceClassifier, internationality_features
 from isogloss.models.device import Hardware
 from isogloss.models.losses import binary_loss, complementary_loss
-from isogloss.storage import Location, written
+from isogloss.workspace.storage import Location, written
 
 BATCHES_SORTED_TOGETHER = 50
 WARMUP_SHARE = 0.1

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from isogloss.config.sections import Settings
 from isogloss.errors import UserError
-from isogloss.pipeline import forgetting
-from isogloss.pipeline.java import find_java
+from isogloss.pipeline.erasure import forgetting
 from isogloss.pipeline.runner import opened, run_stages, with_inputs
-from isogloss.pipeline.session import find_workspace
+from isogloss.pipeline.spark.jars import find_java
+from isogloss.pipeline.spark.session import find_workspace
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import ingest
 from isogloss.progress import log
@@ -15,10 +15,10 @@ from isogloss.progress import log
 
 def run_crawl(out: str, settings: Settings, recheck: bool) -> None:
     # Only this command needs PRAW.
-    from isogloss.corpus.crawler import Crawler
-    from isogloss.corpus.reddit import connect
-    from isogloss.pipeline import recheck as deletions
-    from isogloss.pipeline.crawling import Crawl, subreddits_to_crawl
+    from isogloss.corpus.reddit.client import connect
+    from isogloss.corpus.reddit.crawler import Crawler
+    from isogloss.pipeline.crawl import recheck as deletions
+    from isogloss.pipeline.crawl.crawling import Crawl, subreddits_to_crawl
 
     workspace, subreddits, reddit = find_workspace(out, settings), subreddits_to_crawl(settings), connect()
     find_java()

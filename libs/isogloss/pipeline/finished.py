@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from isogloss.config.loading import load_settings
-from isogloss.pipeline.session import find_workspace, start_spark
+from isogloss.pipeline.spark.session import find_workspace, start_spark
+from isogloss.pipeline.spark.tables import Tables
 from isogloss.pipeline.stage import Job
-from isogloss.pipeline.tables import Tables
 from isogloss.study import Study
 
 

@@ -6,12 +6,12 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from isogloss.corpus.flair import SEVERAL_GROUPS, UNTRUSTED
+from isogloss.corpus.flair.resolver import SEVERAL_GROUPS, UNTRUSTED
 from isogloss.corpus.grouping import Grouping
-from isogloss.pipeline.schemas import ddl
 from isogloss.pipeline.sources import CRAWL
+from isogloss.pipeline.spark.tables import arrow_schema
 from isogloss.pipeline.stage import Job
-from isogloss.pipeline.tables import arrow_schema
+from isogloss.workspace.schemas import ddl
 
 SIGHTING = ("author_id", "subreddit", "flair", "css_class", "source", "author_tag")
 UNRESOLVED_SHOWN = 10

@@ -10,11 +10,11 @@ from pyspark.sql import functions as F
 
 from isogloss.config.sections import Settings
 from isogloss.errors import UserError
-from isogloss.pipeline.forgetting import DERIVED_TABLES
-from isogloss.pipeline.session import find_workspace, start_spark
+from isogloss.pipeline.erasure.forgetting import DERIVED_TABLES
+from isogloss.pipeline.spark.session import find_workspace, start_spark
+from isogloss.pipeline.spark.tables import Tables
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import classifier
-from isogloss.pipeline.tables import Tables
 from isogloss.progress import log
 
 

@@ -10,10 +10,10 @@ from pyspark.sql import functions as F
 from isogloss.pipeline import usage
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import classifier, scores
-from isogloss.pipeline.training import Recipe, remove_models, train_model
-from isogloss.pipeline.workspace import ABLATION
+from isogloss.pipeline.training.driver import Recipe, remove_models, train_model
 from isogloss.progress import log
-from isogloss.storage import Location, remove
+from isogloss.workspace.folder import ABLATION
+from isogloss.workspace.storage import Location, remove
 
 UNFILTERED = replace(classifier.STAGE, name=ABLATION, reads=("sentences",))
 RESCORING = replace(scores.SCORING, resumes=False)

@@ -14,22 +14,23 @@ from typing import Any
 from pyspark.errors import PythonException
 
 from isogloss.config.sections import Settings
-from isogloss.corpus.files import InputPath
 from isogloss.corpus.inputs import find_inputs
+from isogloss.corpus.readers.files import InputPath
 from isogloss.errors import UserError
-from isogloss.pipeline import flairs, forgetting, s3, sources
-from isogloss.pipeline.distributor import Distributor
-from isogloss.pipeline.java import find_java
-from isogloss.pipeline.session import find_workspace, start_spark
+from isogloss.pipeline import flairs, sources
+from isogloss.pipeline.erasure import forgetting
+from isogloss.pipeline.spark.jars import find_java
+from isogloss.pipeline.spark.session import find_workspace, share_keys, start_spark
+from isogloss.pipeline.spark.tables import Origin, Tables
 from isogloss.pipeline.stage import Job, Output, Stage
 from isogloss.pipeline.stages import authors, classifier, filter, ingest, phrases, scores, sentences
-from isogloss.pipeline.stamps import digest, file_stamps
-from isogloss.pipeline.tables import Origin, Tables
-from isogloss.pipeline.training import remove_models
-from isogloss.pipeline.workspace import Workspace
+from isogloss.pipeline.training.distributor import Distributor
+from isogloss.pipeline.training.driver import remove_models
 from isogloss.progress import log
-from isogloss.storage import remove, stamp_of
 from isogloss.study import record_study
+from isogloss.workspace.folder import Workspace
+from isogloss.workspace.stamps import digest, file_stamps
+from isogloss.workspace.storage import remove, stamp_of
 
 STAGES = [module.STAGE for module in (ingest, authors, sentences, filter, classifier, phrases, scores)]
 STAGE_NAMES = [stage.name for stage in STAGES]
@@ -86,7 +87,7 @@ def opened(workspace: Workspace, settings: Settings) -> Iterator[Job]:
 
 def with_inputs(job: Job, named: Sequence[InputPath] = (), only: bool = False, afresh: bool = False) -> Job:
     inputs = sources.gather(job.workspace, job.tables, job.settings, named, only, afresh)
-    s3.share_keys(job.spark, [source.name for source in inputs])
+    share_keys(job.spark, [source.name for source in inputs])
     return replace(job, inputs=inputs)
 
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from isogloss.config.sections import Settings
-from isogloss.corpus.files import InputPath, kind_of
 from isogloss.corpus.grouping import Grouping, layout_for
-from isogloss.corpus.inputs import locate, reaching
 from isogloss.corpus.posts import PostReader
-from isogloss.corpus.text import group_of
+from isogloss.corpus.readers.files import InputPath, kind_of
+from isogloss.corpus.readers.text import group_of
 from isogloss.errors import UserError
-from isogloss.pipeline.stamps import digest, file_stamp
-from isogloss.pipeline.tables import Tables
-from isogloss.pipeline.workspace import Workspace
+from isogloss.pipeline.spark.tables import Tables
 from isogloss.progress import log
+from isogloss.workspace.addresses import locate, storage_errors
+from isogloss.workspace.folder import Workspace
+from isogloss.workspace.stamps import digest, file_stamp
 
 # What stands for the table `crawled` where a file's name would.
 CRAWL = "crawl"
@@ -62,7 +62,7 @@ def gather(
     grouping, sources = Grouping(settings.groups), []
     for name in sorted([*stamps, *remembered]):
         path = locate(name)
-        with reaching(name):
+        with storage_errors(name):
             size = path.stat().st_size if path.is_file() else None
         stamp = stamps.get(name) or (records[name]["stamp"] if size is None else file_stamp(path))
         if size is None and stamp in stamps.values():

@@ -11,9 +11,9 @@ from pyspark.sql import functions as F
 
 from isogloss.config.sections import Settings
 from isogloss.pipeline.sources import Source
-from isogloss.pipeline.tables import Tables
-from isogloss.pipeline.workspace import Workspace
-from isogloss.storage import Location
+from isogloss.pipeline.spark.tables import Tables
+from isogloss.workspace.folder import Workspace
+from isogloss.workspace.storage import Location
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,6 @@ def __getattr__(name: str) -> Any:
     # On first use, since most commands need no torch.
     if name not in __all__:
         raise AttributeError(name)
-    from isogloss.report import checking
+    from isogloss.report.checking import checker
 
-    return getattr(checking, name)
+    return getattr(checker, name)

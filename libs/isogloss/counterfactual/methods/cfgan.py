@@ -9,11 +9,11 @@ from typing import Any
 import torch
 from safetensors.torch import load_file, save_file
 
-from isogloss.counterfactual.black_box import BlackBox, Clock, Predict, ask
-from isogloss.counterfactual.gan import BATCH_SIZE, MAX_TOKENS, Networks, train_networks
+from isogloss.counterfactual.black_box.queries import BlackBox, Clock, Predict, ask
+from isogloss.counterfactual.methods.gan import BATCH_SIZE, MAX_TOKENS, Networks, train_networks
+from isogloss.counterfactual.resources.tools import Tools
 from isogloss.counterfactual.search import Method, Search
 from isogloss.counterfactual.text import Text, word_edits
-from isogloss.counterfactual.tools import Tools
 from isogloss.errors import UserError
 from isogloss.models.classifier import load_tokenizer
 

@@ -8,12 +8,12 @@ import numpy as np
 from lemminflect import getAllLemmas
 
 from isogloss.attribution.language_model import whole_words
-from isogloss.counterfactual.black_box import BlackBox, Clock
-from isogloss.counterfactual.exploration import explore, rounds
+from isogloss.counterfactual.black_box.queries import BlackBox, Clock
+from isogloss.counterfactual.methods.exploration import explore, rounds
+from isogloss.counterfactual.resources.syntax import analyser
+from isogloss.counterfactual.resources.tools import Tools
 from isogloss.counterfactual.search import Method, Search
-from isogloss.counterfactual.syntax import analyser
 from isogloss.counterfactual.text import Text
-from isogloss.counterfactual.tools import Tools
 from isogloss.models.embedding import Embedder
 
 THRESHOLDS = np.linspace(0.9, 0.4, 26)

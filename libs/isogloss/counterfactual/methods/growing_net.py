@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from isogloss.counterfactual.black_box import BlackBox, Clock
-from isogloss.counterfactual.exploration import explore
+from isogloss.counterfactual.black_box.queries import BlackBox, Clock
+from isogloss.counterfactual.methods.exploration import explore
+from isogloss.counterfactual.resources.syntax import analyser
+from isogloss.counterfactual.resources.tools import Tools
+from isogloss.counterfactual.resources.wordnet import open_wordnet, wordnet_folder
 from isogloss.counterfactual.search import Method, Search
-from isogloss.counterfactual.syntax import analyser
 from isogloss.counterfactual.text import Edit, Text
-from isogloss.counterfactual.tools import Tools
-from isogloss.counterfactual.wordnet import open_wordnet, wordnet_folder
 
 
 def load(tools: Tools, trained: Path | None) -> Method:

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from isogloss.counterfactual.black_box import BlackBox, OutOfBudget
-from isogloss.counterfactual.fluency import LanguageModel
-from isogloss.counterfactual.proposals import LATER_STRIDE, Proposer, pulling_words
+from isogloss.counterfactual.black_box.queries import BlackBox, OutOfBudget
+from isogloss.counterfactual.methods.proposals import LATER_STRIDE, Proposer, pulling_words
+from isogloss.counterfactual.resources.fluency import LanguageModel
+from isogloss.counterfactual.resources.tools import Tools
+from isogloss.counterfactual.resources.wordnet import open_wordnet, wordnet_folder
 from isogloss.counterfactual.search import Method
 from isogloss.counterfactual.text import Edit, Text
-from isogloss.counterfactual.tools import Tools
-from isogloss.counterfactual.wordnet import open_wordnet, wordnet_folder
 
 Edits = tuple[Edit, ...]
 PLACES_PER_ROUND = 3

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from isogloss.counterfactual.black_box import BlackBox, Clock, NoCounterfactual
-from isogloss.counterfactual.fluency import LanguageModel
+from isogloss.counterfactual.black_box.queries import BlackBox, Clock, NoCounterfactual
+from isogloss.counterfactual.resources.fluency import LanguageModel
+from isogloss.counterfactual.resources.syntax import analyser
+from isogloss.counterfactual.resources.tools import Tools
 from isogloss.counterfactual.search import Method, Search
-from isogloss.counterfactual.syntax import analyser
 from isogloss.counterfactual.text import Text, tokens, word_edits
-from isogloss.counterfactual.tools import Tools
 from isogloss.models.batching import pad
 
 CODES = ("negation", "quantifier", "shuffle", "lexical", "resemantic", "insert", "delete", "restructure")

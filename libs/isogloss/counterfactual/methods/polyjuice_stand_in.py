@@ -11,11 +11,11 @@ import torch
 from torch.nn import functional as F
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from isogloss.counterfactual.black_box import Predict
+from isogloss.counterfactual.black_box.queries import Predict
 from isogloss.counterfactual.catalog import STAND_IN
 from isogloss.counterfactual.learning import Learner, batches
 from isogloss.counterfactual.methods.polyjuice import ANSWER, CODES, EMPTY, Blank, lead, load, request
-from isogloss.counterfactual.tools import Tools
+from isogloss.counterfactual.resources.tools import Tools
 from isogloss.errors import UserError
 from isogloss.models.batching import pad
 from isogloss.models.hub import model_folder

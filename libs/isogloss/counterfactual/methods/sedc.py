@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from isogloss.counterfactual.black_box import BlackBox
+from isogloss.counterfactual.black_box.queries import BlackBox
+from isogloss.counterfactual.resources.tools import Tools
 from isogloss.counterfactual.search import Method
 from isogloss.counterfactual.text import Edit, Text
-from isogloss.counterfactual.tools import Tools
 
 MAX_EXPANSIONS = 50
 MAX_REMOVED = 30

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from sklearn.tree import DecisionTreeClassifier
 
-from isogloss.counterfactual.black_box import BlackBox, Clock, Predict
+from isogloss.counterfactual.black_box.queries import BlackBox, Clock, Predict
+from isogloss.counterfactual.methods.vae import END, Autoencoder, train_autoencoder
+from isogloss.counterfactual.resources.tools import Tools
 from isogloss.counterfactual.search import Method, Search
 from isogloss.counterfactual.text import Text
-from isogloss.counterfactual.tools import Tools
-from isogloss.counterfactual.vae import END, Autoencoder, train_autoencoder
 from isogloss.models.batching import pad
 
 NEIGHBOURS = 200

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from isogloss.config.sections import Settings
 from isogloss.counterfactual import catalog
-from isogloss.counterfactual.black_box import Predict, ask
+from isogloss.counterfactual.black_box.queries import Predict, ask
 from isogloss.counterfactual.search import Explanation, Method, Plan, carry_out, plan
 from isogloss.pipeline.counterfactuals.grid import Box, Cell, Training
-from isogloss.storage import local_folder, located, written_folder
+from isogloss.workspace.storage import local_folder, located, written_folder
 
 if TYPE_CHECKING:
-    from isogloss.counterfactual.tools import Tools
+    from isogloss.counterfactual.resources.tools import Tools
 
 FACTS_FILE = "facts.json"
 MAX_TESTED = 1000
@@ -32,7 +32,7 @@ class Place:
 
 @lru_cache(maxsize=1)
 def _tools(place: Place) -> "Tools":
-    from isogloss.counterfactual.tools import Tools
+    from isogloss.counterfactual.resources.tools import Tools
     from isogloss.models.device import choose_hardware
 
     settings = Settings.model_validate_json(place.settings)
@@ -41,7 +41,7 @@ def _tools(place: Place) -> "Tools":
 
 @lru_cache(maxsize=4)
 def _classifier(place: Place, box: Box) -> Predict:
-    from isogloss.counterfactual.loading import load_classifier
+    from isogloss.counterfactual.black_box.loading import load_classifier
 
     if box.import_path:
         sys.path.append(box.import_path)
@@ -62,8 +62,8 @@ def _plan(place: Place, name: str, trained: str | None, text: str) -> Plan:
 
 
 def train(place: Place, training: Training) -> None:
-    from isogloss.counterfactual import classifiers
-    from isogloss.counterfactual.loading import load_classifier
+    from isogloss.counterfactual.black_box import classifiers
+    from isogloss.counterfactual.black_box.loading import load_classifier
 
     tools, texts = _tools(place), [example.text for example in training.examples]
     imitated = _classifier(place, training.box) if training.box else None

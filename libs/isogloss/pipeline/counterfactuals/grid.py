@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from isogloss.config.sections import Settings
 from isogloss.counterfactual import catalog
-from isogloss.counterfactual.datasets import Split, chosen_datasets, load_split, without
-from isogloss.counterfactual.labelled_files import Example
-from isogloss.counterfactual.model_names import classifier_folder, module_file
+from isogloss.counterfactual.black_box.model_names import classifier_folder, module_file
+from isogloss.counterfactual.data.datasets import Split, chosen_datasets, load_split, without
+from isogloss.counterfactual.data.labelled_files import Example
 from isogloss.errors import UserError
 from isogloss.pipeline.stage import own_model_files
-from isogloss.pipeline.stamps import digest, file_stamps
 from isogloss.progress import log
+from isogloss.workspace.stamps import digest, file_stamps
 
 JUDGES = ("judging_model", "judging_encoder")
 # Raise this when new code trains the black boxes, searches or measures differently.

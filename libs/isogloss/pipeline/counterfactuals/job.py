@@ -14,17 +14,17 @@ from isogloss.counterfactual.summary import CELL, compare, summarise
 from isogloss.pipeline.counterfactuals import tasks
 from isogloss.pipeline.counterfactuals.calls import FACTS_FILE
 from isogloss.pipeline.counterfactuals.grid import Cell, Grid
-from isogloss.pipeline.java import find_java
-from isogloss.pipeline.meter import metered
 from isogloss.pipeline.runner import opened
-from isogloss.pipeline.schemas import columns
-from isogloss.pipeline.session import affordable_cores, find_workspace, is_local
-from isogloss.pipeline.shipping import ship
+from isogloss.pipeline.spark.jars import find_java
+from isogloss.pipeline.spark.meter import metered
+from isogloss.pipeline.spark.session import affordable_cores, find_workspace, is_local
+from isogloss.pipeline.spark.shipping import ship
+from isogloss.pipeline.spark.tables import Origin
 from isogloss.pipeline.stage import Job
-from isogloss.pipeline.stamps import digest
-from isogloss.pipeline.tables import Origin
 from isogloss.progress import log
-from isogloss.storage import Location, entries, remove, stamp_of
+from isogloss.workspace.schemas import columns
+from isogloss.workspace.stamps import digest
+from isogloss.workspace.storage import Location, entries, remove, stamp_of
 
 TABLE = "counterfactuals"
 # A worker comes to hold the models of every method.

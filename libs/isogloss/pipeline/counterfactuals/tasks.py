@@ -10,9 +10,9 @@ from isogloss.counterfactual.search import Explanation
 from isogloss.pipeline.counterfactuals import calls
 from isogloss.pipeline.counterfactuals.grid import Cell, Training
 from isogloss.pipeline.counterfactuals.guard import Failure, guarded
-from isogloss.pipeline.distributor import assigned_gpus
-from isogloss.pipeline.workspace import Workspace
-from isogloss.storage import Location, written
+from isogloss.pipeline.training.distributor import assigned_gpus
+from isogloss.workspace.folder import Workspace
+from isogloss.workspace.storage import Location, written
 
 TEXTS_PER_PART = 10
 LOADING_SECONDS = 600

@@ -10,13 +10,13 @@ from pyspark.sql import functions as F
 from isogloss.config.sections import SIDES, Classifier, Runtime, Settings
 from isogloss.models.hub import model_folder
 from isogloss.models.quality import auc, balanced_accuracy, chance_p_value
-from isogloss.pipeline.baselines import collect_sample, tfidf_quality
-from isogloss.pipeline.chunks import Row, Work, map_chunks
+from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job, Output, Stage, counts_by, own_model_files
 from isogloss.pipeline.stages import filter
-from isogloss.pipeline.training import Recipe, train_model
+from isogloss.pipeline.stages.baselines import collect_sample, tfidf_quality
+from isogloss.pipeline.training.driver import Recipe, train_model
 from isogloss.progress import log
-from isogloss.storage import Location
+from isogloss.workspace.storage import Location
 
 SIGNIFICANCE = 0.01
 MIN_KEPT_SENTENCES = 10
@@ -76,7 +76,7 @@ def _examples(training: DataFrame, filtered: DataFrame) -> DataFrame:
 
 
 def predict(folder: Location, runtime: Runtime, rows: list[Row]) -> Iterator[Row]:
-    from isogloss.pipeline import worker_models
+    from isogloss.pipeline.spark import worker_models
 
     predictor = worker_models.predictor(folder, runtime)
     margins = predictor.margins(predictor.model.encode([row["text"] for row in rows]))

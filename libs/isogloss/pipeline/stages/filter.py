@@ -11,11 +11,11 @@ from pyspark.sql import functions as F
 
 from isogloss.config.sections import SIDES, Filter, Runtime, Settings
 from isogloss.models.hub import model_folder
-from isogloss.pipeline.baselines import collect_sample, internationality_accuracy
-from isogloss.pipeline.chunks import Row, Work, map_chunks
+from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job, Output, Stage, counts_by, own_model_files
-from isogloss.pipeline.training import Recipe, train_model
-from isogloss.storage import Location
+from isogloss.pipeline.stages.baselines import collect_sample, internationality_accuracy
+from isogloss.pipeline.training.driver import Recipe, train_model
+from isogloss.workspace.storage import Location
 
 FILTERING = Work(
     "filtering",
@@ -73,7 +73,7 @@ def recipe(settings: Filter) -> Recipe:
 
 
 def predict(folder: Location, runtime: Runtime, rows: list[Row]) -> Iterator[Row]:
-    from isogloss.pipeline import worker_models
+    from isogloss.pipeline.spark import worker_models
 
     predictor = worker_models.predictor(folder, runtime)
     sequences = predictor.model.encode([row["text"] for row in rows])

@@ -8,11 +8,11 @@ from pyspark.sql import DataFrame
 
 from isogloss.config.sections import Settings
 from isogloss.phrases.locate import fetch_parser, parser_folder
-from isogloss.pipeline.chunks import Row, Work, map_chunks
-from isogloss.pipeline.schemas import ddl
-from isogloss.pipeline.shipping import ship
+from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
+from isogloss.pipeline.spark.shipping import ship
 from isogloss.pipeline.stage import Job, Output, Stage, own_model_files
 from isogloss.pipeline.stages.classifier import kept_sentences
+from isogloss.workspace.schemas import ddl
 
 PARSING = Work("finding phrases", "sentences", key=("sentence_id",), schema=ddl("phrases"), resumes=True)
 
@@ -38,7 +38,7 @@ def phrase_rows(settings: Settings, rows: list[Row]) -> Iterator[Row]:
     from isogloss.phrases.parser import Words
     from isogloss.phrases.spans import ngram_phrases, tree_phrases
     from isogloss.phrases.tokens import tokenize
-    from isogloss.pipeline import worker_models
+    from isogloss.pipeline.spark import worker_models
 
     texts = [row["text"] for row in rows]
     if settings.phrases.method == "parser":

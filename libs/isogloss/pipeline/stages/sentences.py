@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 from isogloss.config.sections import SIDES, Sentences
 from isogloss.corpus.cleaning import Piece, split_post
 from isogloss.errors import UserError
-from isogloss.pipeline.chunks import Row, Work, map_chunks
+from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job, Output, Stage, counts_by
 
 MIN_SENTENCES = 200

@@ -1,0 +1,90 @@
+"""The model stages' work in one process, with no Spark: the same functions, on the rows of a Spark run."""
+
+import os
+import time
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from isogloss.attribution.budget import Span, plan
+from isogloss.attribution.estimates import estimate_all
+from isogloss.config.sections import SIDES, Settings
+from isogloss.pipeline.spark.chunks import CHUNK_WORK, RowFunction
+from isogloss.pipeline.spark.meter import Meter
+from isogloss.pipeline.stages import classifier, filter, phrases, scores
+from isogloss.pipeline.stages.baselines import fit_tfidf
+from isogloss.pipeline.training.driver import Assignment, Recipe, side_weights, training_steps
+from isogloss.workspace.folder import Workspace
+from isogloss.workspace.storage import Location, entries
+
+
+def run(spark_run: Path, out: Path, settings: Settings, cores: int) -> dict[str, float]:
+    """The seconds of each stage, from reading its tables to writing its own."""
+    os.environ.update(OMP_NUM_THREADS=str(cores), RANK="0", LOCAL_RANK="0", WORLD_SIZE="1")
+    out.mkdir()
+    seconds = {}
+    for name, stage in STAGES.items():
+        started = time.perf_counter()
+        stage(Workspace(spark_run), out / name, settings).to_parquet(out / f"{name}.parquet")
+        seconds[name] = time.perf_counter() - started
+    return seconds
+
+
+def _table(workspace: Workspace, name: str) -> pd.DataFrame:
+    # A table that was written once is just its Parquet files.
+    return pd.read_parquet(workspace.table(name))
+
+
+def _kept(workspace: Workspace) -> pd.DataFrame:
+    return _table(workspace, "sentences").merge(_table(workspace, "filtered_sentences").query("kept"))
+
+
+def _only_model(workspace: Workspace, stage: str) -> Location:
+    return entries(workspace.models / stage)[0]
+
+
+def _mapped(function: RowFunction, table: pd.DataFrame) -> pd.DataFrame:
+    rows = table.astype(object).where(table.notna(), None).to_dict("records")
+    chunks = (rows[start : start + CHUNK_WORK] for start in range(0, len(rows), CHUNK_WORK))
+    return pd.DataFrame(row for chunk in chunks for row in function(chunk))
+
+
+def _train(sentences: pd.DataFrame, recipe: Recipe, model: Path, settings: Settings) -> None:
+    from isogloss.pipeline.training.rank import run_rank
+
+    examples = sentences.query("split == 'train'").sample(frac=1, random_state=settings.seed)
+    scratch = model.with_suffix(".examples")
+    scratch.mkdir()
+    examples.reindex(columns=["text", "side", "internationality"]).to_parquet(scratch / "all.parquet")
+    weights = side_weights({side: int((examples.side == side).sum()) for side in SIDES})
+    steps = training_steps(len(examples), recipe.training)
+    run_rank(Assignment(recipe, scratch, model, steps, weights, settings.seed, settings.runtime, Meter(scratch)))
+
+
+def _filter(workspace: Workspace, model: Path, settings: Settings) -> pd.DataFrame:
+    rows = _table(workspace, "sentences").merge(_table(workspace, "authors")[["author_id", "internationality"]])
+    _train(rows, filter.recipe(settings.filter), model, settings)
+    return _mapped(partial(filter.predict, model, settings.runtime), rows)[["sentence_id", *SIDES, "neutral"]]
+
+
+def _classifier(workspace: Workspace, model: Path, settings: Settings) -> pd.DataFrame:
+    _train(_kept(workspace), classifier.recipe(settings.classifier, _only_model(workspace, "filter")), model, settings)
+    sentences = _table(workspace, "sentences")
+    fit_tfidf(sentences.assign(is_target=sentences.side == "target"))
+    test = sentences.query("split == 'test'")
+    return _mapped(partial(classifier.predict, model, settings.runtime), test)[["sentence_id", "margin"]]
+
+
+def _phrases(workspace: Workspace, _model: Path, settings: Settings) -> pd.DataFrame:
+    return _mapped(partial(phrases.phrase_rows, settings), _kept(workspace))
+
+
+def _scores(workspace: Workspace, _model: Path, settings: Settings) -> pd.DataFrame:
+    rows = _table(workspace, "phrases").merge(_table(workspace, "sentences"))
+    spans = list(map(Span._make, rows[list(Span._fields)].itertuples(index=False)))
+    score = partial(scores.score, _only_model(workspace, "classifier"), settings)
+    return pd.DataFrame(estimate_all(plan(spans, scores.options(settings)), score))
+
+
+STAGES = {"filter": _filter, "classifier": _classifier, "phrases": _phrases, "scores": _scores}

@@ -1,0 +1,1 @@
+"""From a flair to a country."""

@@ -1,0 +1,1 @@
+"""Reddit's API, through PRAW."""

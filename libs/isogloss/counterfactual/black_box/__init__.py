@@ -1,0 +1,1 @@
+"""The classifier that is explained: naming, loading, training and querying it."""

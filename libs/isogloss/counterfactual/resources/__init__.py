@@ -1,0 +1,1 @@
+"""The pretrained models and word lists that methods share."""

@@ -1,0 +1,28 @@
+"""The pretrained models and word lists that methods share, each loaded on first use and kept."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from isogloss.config.sections import Counterfactuals
+from isogloss.counterfactual.resources.fluency import LanguageModel
+from isogloss.counterfactual.resources.masked_words import MaskedWords
+from isogloss.models.device import Hardware
+from isogloss.models.embedding import Embedder
+
+_embedder, _language_model, _masked_words = cache(Embedder), cache(LanguageModel), cache(MaskedWords)
+
+
+@dataclass(frozen=True)
+class Tools:
+    settings: Counterfactuals
+    hardware: Hardware
+    seed: int
+
+    def embedder(self, name: str) -> Embedder:
+        return _embedder(name, self.hardware)
+
+    def language_model(self, name: str) -> LanguageModel:
+        return _language_model(name, self.hardware)
+
+    def masked_words(self) -> MaskedWords:
+        return _masked_words(self.settings.masked_model, self.hardware)

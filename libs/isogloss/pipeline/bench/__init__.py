@@ -1,1 +1,0 @@
-"""The parts of `isogloss bench` that need Spark."""

@@ -1,0 +1,1 @@
+"""Collecting posts from Reddit, and asking after those that are stored."""

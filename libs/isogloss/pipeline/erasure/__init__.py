@@ -1,0 +1,1 @@
+"""Taking posts out of a workspace, and keeping them out."""

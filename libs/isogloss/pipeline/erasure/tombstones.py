@@ -1,0 +1,65 @@
+"""The table `forgotten`, and what it bars. It holds digests, so not even an erased author's id stays."""
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from isogloss.pipeline.merging import given_id, sameness
+from isogloss.pipeline.spark.tables import Tables
+
+_QUOTED_LINE = r"(?m)^ {0,3}>.*$"
+ERASED_QUOTE = "> [deleted]"
+
+
+def author_key(author_id: str | Column) -> Column:
+    return _key("author", author_id)
+
+
+def post_key(post_id: str | Column) -> Column:
+    return _key("post", post_id)
+
+
+def namesake_key() -> Column:
+    """For one of several posts with the same id."""
+    return _key("namesake", F.concat_ws(" ", given_id(), sameness()))
+
+
+def _key(kind: str, value: str | Column) -> Column:
+    return F.sha2(F.concat(F.lit(f"{kind} "), value), 256)
+
+
+def without_authors(tables: Tables, rows: DataFrame) -> DataFrame:
+    return _flagged(tables, rows, barred=author_key("author_id")).where("not barred").drop("barred")
+
+
+def marked(tables: Tables, posts: DataFrame) -> DataFrame:
+    """Adds `is_forgotten`. A reply to a forgotten post loses its quotations, and is marked with `is_scrubbed`."""
+    flagged = _flagged(
+        tables,
+        posts,
+        by_author=author_key("author_id"),
+        by_id=post_key(given_id()),
+        as_namesake=namesake_key(),
+        parent=post_key("parent_id"),
+        parent_author=author_key("parent_author_id"),
+    )
+    answers_forgotten = F.col("parent") | F.col("parent_author")
+    body = F.when(answers_forgotten, F.regexp_replace("body", _QUOTED_LINE, ERASED_QUOTE)).otherwise(F.col("body"))
+    changes = {
+        "is_forgotten": F.col("by_author") | F.col("by_id") | F.col("as_namesake"),
+        "is_scrubbed": (body != F.col("body")) | (answers_forgotten & F.col("parent_author_id").isNotNull()),
+        "body": body,
+        "parent_author_id": F.when(~answers_forgotten, F.col("parent_author_id")),
+    }
+    return flagged.withColumns(changes).select(*posts.columns, "is_forgotten", "is_scrubbed")
+
+
+def _flagged(tables: Tables, rows: DataFrame, **keys: Column) -> DataFrame:
+    """A column for each key, that tells whether it is among the forgotten."""
+    if tables.state("forgotten") is None:
+        return rows.withColumns(dict.fromkeys(keys, F.lit(False)))
+    forgotten = tables.read("forgotten").distinct()
+    for name, key in keys.items():
+        # Null keys would all go to one task, and no author's id is a key.
+        matches = F.coalesce(key, "author_id") == F.col(name)
+        rows = rows.join(forgotten.toDF(name), matches, "left").withColumn(name, F.col(name).isNotNull())
+    return rows

@@ -1,0 +1,1 @@
+"""The Spark session, and what every stage does with it."""

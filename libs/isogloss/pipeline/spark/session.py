@@ -1,0 +1,139 @@
+"""The Spark session: local and quiet, unless spark-submit or the settings say otherwise."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import joblib
+import platformdirs
+import psutil
+from py4j.protocol import Py4JJavaError
+from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
+
+from isogloss.config.loading import CONF, read_yaml
+from isogloss.config.sections import Settings
+from isogloss.errors import UserError
+from isogloss.models.hub import SHIPPED_MODELS
+from isogloss.pipeline.spark.jars import delta_jars, find_java, s3_jars
+from isogloss.progress import log
+from isogloss.workspace import s3
+from isogloss.workspace.folder import Workspace
+
+# Each core's worker holds its own copy of the models.
+BYTES_PER_WORKER = 2 * 2**30
+BYTES_FOR_DRIVER = 3 * 2**30
+DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
+DEFAULTS = {
+    "spark.app.name": "isogloss",
+    # Noting the Python line behind every column costs several calls to the JVM each.
+    "spark.python.sql.dataFrameDebugging.enabled": "false",
+}
+REQUIRED = {
+    "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    "spark.sql.execution.arrow.pyspark.enabled": "true",
+}
+
+
+def is_local(master: str | None) -> bool:
+    return master is None or master.partition("[")[0] == "local"
+
+
+def affordable_cores(bytes_per_worker: int) -> int:
+    return max(1, min(joblib.cpu_count(), (psutil.virtual_memory().total - BYTES_FOR_DRIVER) // bytes_per_worker))
+
+
+def find_workspace(location: str, settings: Settings) -> Workspace:
+    """Before Spark starts, so that a wrong address or key is told of at once."""
+    s3.export_properties(_submitted_properties() | settings.spark, location)
+    return Workspace.at(location)
+
+
+def start_spark(settings: Settings, workspace: Workspace | None = None) -> SparkSession:
+    """The `spark` settings overrule what spark-submit was given, and that overrules the defaults for local mode."""
+    if running := SparkSession.getActiveSession():
+        return running
+    java, properties = find_java(), _submitted_properties() | settings.spark
+    jars = [] if _submitted_with(DELTA_EXTENSION) else delta_jars(java)
+    if workspace and str(workspace.root).startswith(s3.SCHEMES):
+        properties = s3.default_properties() | properties
+        jars += [] if _submitted_with(s3.FILE_SYSTEM) else s3_jars(java)
+    _hand_to_submitted_jvm(jars)
+    if is_local(properties.get("spark.master")):
+        cores = settings.runtime.cores or affordable_cores(BYTES_PER_WORKER)
+        sized = {"spark.master": f"local[{cores}]", "spark.sql.shuffle.partitions": str(cores)}
+        # Spark would leave this empty folder wherever it is started.
+        sized["spark.sql.warehouse.dir"] = str(platformdirs.user_cache_path("isogloss") / "warehouse")
+        properties = sized | read_yaml(CONF / "spark-local.yaml") | properties
+    elif workspace:
+        properties[f"spark.executorEnv.{SHIPPED_MODELS}"] = str(workspace.pretrained)
+    added = {"spark.jars": [jar.as_uri() for jar in jars], "spark.sql.extensions": [DELTA_EXTENSION]}
+    for key, own in added.items():
+        properties[key] = ",".join(dict.fromkeys(filter(None, [*own, *properties.get(key, "").split(",")])))
+    properties = DEFAULTS | properties | REQUIRED
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    spark = _started(SparkSession.builder.config(map=properties))
+    share_keys(spark, [workspace and workspace.root])
+    return spark
+
+
+def share_keys(spark: SparkSession, locations: Iterable[object]) -> None:
+    """Only if the workers need them. Files and roles are each machine's own, so only addresses and keys travel."""
+    if any(str(location).startswith(s3.SCHEMES) for location in locations):
+        names = [*s3.VARIABLES.values(), "AWS_ENDPOINT_URL_S3", "AWS_REGION", "AWS_EC2_METADATA_DISABLED"]
+        # This goes with each task, and unlike spark.executorEnv into no page, log or pod's spec.
+        spark.sparkContext.environment.update({name: os.environ[name] for name in names if name in os.environ})
+
+
+def _started(builder: SparkSession.Builder) -> SparkSession:
+    if log.isEnabledFor(logging.DEBUG):
+        return builder.getOrCreate()
+    try:
+        with _children_silenced():
+            return builder.getOrCreate()
+    except (PySparkException, Py4JJavaError) as error:
+        raise UserError("Spark did not start. Check the spark settings; -v shows its own message.") from error
+
+
+def _submitted_jvm() -> Any:
+    """Under spark-submit the JVM runs already."""
+    if "PYSPARK_GATEWAY_PORT" not in os.environ:
+        return None
+    SparkContext._ensure_initialized()
+    return SparkContext._jvm
+
+
+def _submitted_properties() -> dict[str, Any]:
+    return dict(SparkConf().getAll()) if _submitted_jvm() else {}
+
+
+def _submitted_with(java_class: str) -> bool:
+    jvm = _submitted_jvm()
+    return jvm is not None and jvm.org.apache.spark.util.Utils.classIsLoadable(java_class)
+
+
+def _hand_to_submitted_jvm(jars: list[Path]) -> None:
+    if jvm := _submitted_jvm():
+        for jar in jars:
+            jvm.Thread.currentThread().getContextClassLoader().addURL(jvm.java.net.URL(jar.as_uri()))
+
+
+@contextmanager
+def _children_silenced() -> Iterator[None]:
+    """Processes started meanwhile, the JVM and through it the workers, keep a standard error that goes nowhere."""
+    sys.stderr.flush()
+    original = os.dup(2)
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(original, 2)
+        os.close(original)

@@ -1,0 +1,47 @@
+"""Models on the executors, each loaded once a worker. Only executors import this."""
+
+from functools import lru_cache
+from typing import Any
+
+from isogloss.attribution.sampler import ContextSampler
+from isogloss.config.sections import Runtime, Scoring
+from isogloss.models.classifier import SentenceClassifier
+from isogloss.models.device import Hardware, choose_hardware
+from isogloss.models.inference import Predictor
+from isogloss.pipeline.training.distributor import assigned_gpus
+from isogloss.workspace.storage import Location, local_folder, stamp_of
+
+
+def task_hardware(runtime: Runtime) -> Hardware:
+    return choose_hardware(runtime.precision, *assigned_gpus()[:1])
+
+
+@lru_cache(maxsize=1)
+def _predictor(folder: Location, stamp: str, hardware: Hardware, batch_tokens: int | None) -> Predictor:
+    return Predictor(SentenceClassifier.load(local_folder(folder)), hardware, batch_tokens)
+
+
+def predictor(folder: Location, runtime: Runtime, batch_tokens: int | None = None) -> Predictor:
+    # A worker outlives its stage, and the parser is large.
+    _parser.cache_clear()
+    return _predictor(folder, stamp_of(folder), task_hardware(runtime), batch_tokens)
+
+
+@lru_cache(maxsize=1)
+def _parser(name: str, hardware: Hardware) -> Any:
+    from isogloss.phrases.parser import Parser
+
+    return Parser.load(name, hardware)
+
+
+def parser(name: str, runtime: Runtime) -> Any:
+    return _parser(name, task_hardware(runtime))
+
+
+_sampler = lru_cache(maxsize=1)(ContextSampler.load)
+
+
+def sampler(scoring: Scoring, runtime: Runtime) -> ContextSampler | None:
+    if scoring.sampler is None:
+        return None
+    return _sampler(scoring.sampler, task_hardware(runtime), scoring.window, scoring.resample_share)

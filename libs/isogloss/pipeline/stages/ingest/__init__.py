@@ -1,0 +1,197 @@
+"""Stage 1: input files and crawled posts to `comments`. Rows that the tables already hold are not read again."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from isogloss.config.sections import SIDES, Settings
+from isogloss.corpus.flair.resolver import subreddit_key
+from isogloss.corpus.flair.rules import SHIPPED_RULES, load_rules
+from isogloss.corpus.posts import GONE
+from isogloss.corpus.selection import Dropped, Flair, Kept, Reject
+from isogloss.errors import UserError
+from isogloss.pipeline import flairs, merging
+from isogloss.pipeline.erasure import tombstones
+from isogloss.pipeline.merging import DUPLICATE, FORGOTTEN, KEPT, NO_GROUP, OUTCOMES, REJECTED
+from isogloss.pipeline.sources import CRAWL, HOLDERS, Source
+from isogloss.pipeline.spark.shipping import ship
+from isogloss.pipeline.stage import Job, Output, Stage
+from isogloss.pipeline.stages.ingest import scanning
+from isogloss.pipeline.stages.ingest.scanning import of_kind
+from isogloss.progress import log
+from isogloss.workspace.schemas import columns
+from isogloss.workspace.stamps import digest
+
+TOLERATED_REJECTS = 3
+# Where a row came from changes nothing for the later stages.
+PROVENANCE = ("source", "line", "author_tag")
+
+
+def prepare(settings: Settings) -> list[Path]:
+    if settings.groups.by != "flair_country":
+        return []
+    rules = settings.groups.flair_rules
+    load_rules(rules)
+    return [SHIPPED_RULES, *([Path(rules).resolve()] if rules else [])]
+
+
+def watches(job: Job) -> dict[str, Any]:
+    files = {source.name: [source.key, source.size is None] for source in job.inputs}
+    return files | job.identities("crawled", "forgotten")
+
+
+def build(job: Job) -> Output:
+    if job.settings.groups.by == "flair_country" and (rules := job.settings.groups.flair_rules):
+        ship(job, rules, rules)
+    _clear_index(job)
+    held = [source for source in job.inputs if source.counts is not None]
+    surveyed = scanning.survey(job, [source for source in job.inputs if source.by_flair and source not in held])
+    seen = _flairs(job, held, surveyed)
+    members = seen.where(F.col("resolved_to").isNotNull())
+
+    outdated = _outdated(job, held, members)
+    reused = [source for source in held if source not in outdated or source.size is None]
+    found = scanning.posts(job, [source for source in job.inputs if source not in reused], members)
+    # Under flair grouping the survey finds the rejects, and it is not repeated.
+    earlier = _stored(job, "rejects", [source for source in held if source.by_flair or source in reused], "file")
+    fresh = of_kind(surveyed.unionByName(found), Reject).select(F.col("source").alias("file"), "line", "reason")
+    rejects = earlier.unionByName(fresh)
+    posts = _judged(job, reused, found, members).persist()
+
+    counts = _counts(job, reused, posts, found, rejects)
+    for source in job.inputs:
+        if source not in held:
+            _check_rejects(job, source, counts[source.name], rejects)
+    missed = [source.name for source in outdated if source.size is None]
+    if missed:
+        log.info("ingest: %s is gone, so its stored rows stay, and no more could be taken.", ", ".join(missed))
+    records = {
+        source.name: {"stamp": source.stamp, "key": source.key, "missed": source.name in missed}
+        | {"counts": dict(counts[source.name])}
+        for source in job.inputs
+    }
+    total = sum(counts.values(), Counter())
+    metrics = {"rows read": total.total(), "rows kept": total[KEPT], "rows rejected": total[REJECTED]}
+    metrics |= {f"dropped: {name.replace('_', ' ')}": total[name] for name in (NO_GROUP, DUPLICATE, FORGOTTEN)}
+    summary = "Kept {rows kept:,} of {rows read:,} posts; {rows rejected:,} unreadable.".format_map(metrics)
+    summary += f" Read {len(job.inputs) - len(reused):,} of {len(job.inputs):,} files." if held else ""
+    rows = [{"source": name, "rows_read": own.total(), **own} for name, own in counts.items()]
+    comments = posts.where(F.col("outcome") == KEPT).select(*columns("comments"))
+    return Output(
+        {"inputs": job.tables.frame("inputs", rows), "rejects": rejects, "flairs": seen, "comments": comments},
+        dict(metrics),
+        summary=summary + _unused_labels(of_kind(found, Dropped)),
+        sources=records,
+        content=digest(_checksum(comments), _checksum(seen.drop(*PROVENANCE).distinct())),
+    )
+
+
+def _clear_index(job: Job) -> None:
+    keys = {source.key for source in job.inputs}
+    keys |= {record["key"] for record in job.tables.origin("comments").sources.values()}
+    for file in job.workspace.index_files():
+        if file.stem not in keys or file.suffix not in (".tags", ".deletions"):
+            file.unlink()
+
+
+def _stored(job: Job, table: str, sources: Sequence[Source], column: str = "source") -> DataFrame:
+    if not sources:
+        return job.tables.frame(table)
+    return job.tables.read(table).where(F.col(column).isin([source.name for source in sources]))
+
+
+def _flairs(job: Job, held: list[Source], surveyed: DataFrame) -> DataFrame:
+    if not job.settings.groups.by_flair:
+        return job.tables.frame("flairs")
+    sightings = flairs.crawled_sightings(job)
+    for more in (_stored(job, "flairs", held), of_kind(surveyed, Flair)):
+        sightings = sightings.unionByName(more.select(*flairs.SIGHTING))
+    return flairs.resolved(job, tombstones.without_authors(job.tables, sightings)).persist()
+
+
+def _outdated(job: Job, held: list[Source], members: DataFrame) -> list[Source]:
+    """The files that have wanted rows beyond their stored ones."""
+    before = job.tables.origin("comments")
+    # A row that gave way to a copy in a file that is now changed or left out is needed after all.
+    lost_a_file = bool(set(before.sources) - {source.name for source in held})
+    outdated = [source for source in held if source.missed or (lost_a_file and (source.counts or {})[DUPLICATE])]
+    others = [source for source in held if source.by_flair and source not in outdated]
+    # After a run that died between the two tables, `flairs` does not tell whose posts were fetched.
+    if others and job.tables.origin("flairs").fingerprint == before.fingerprint:
+        served = job.tables.read("flairs").where(F.col("resolved_to").isNotNull())
+        members = members.join(served, "author_id", "left_anti")
+    return outdated + scanning.holding(job, others, members)
+
+
+def _judged(job: Job, reused: list[Source], found: DataFrame, members: DataFrame) -> DataFrame:
+    """Every post that is stored, newly read or crawled, with its `outcome`."""
+    groups = job.settings.groups
+    crawled = job.tables.read_or_empty("crawled").withColumns({"source": F.lit(CRAWL), "line": F.lit(None)})
+    places = [subreddit_key(value) for side in SIDES for value in groups.side(side).values if groups.by == "subreddit"]
+    crawled = crawled.withColumn("label", F.when(F.lower("subreddit").isin(places), F.col("subreddit")))
+    posts = _stored(job, "comments", reused).withColumn("id", merging.given_id())
+    for more in (of_kind(found, Kept), crawled):
+        posts = posts.unionByName(more.select(*columns("comments")))
+
+    deletions = posts.where(F.col("body").isin(*GONE)).select("id", "created_at", "body")
+    posts = merging.without_deleted_text(posts, deletions.unionByName(scanning.indexed_deletions(job)))
+    known = members.select("author_id").distinct().withColumn("is_member", F.lit(True))
+    is_wanted = F.col("is_member").isNotNull()
+    is_wanted |= F.col("source").isin([source.name for source in job.inputs if not source.by_flair])
+    is_wanted |= (F.col("source") == CRAWL) & F.col("label").isNotNull()
+    posts = posts.join(known, "author_id", "left").withColumn("is_wanted", is_wanted)
+    return merging.with_outcomes(tombstones.marked(job.tables, posts), scanning.partitions(job))
+
+
+def _counts(
+    job: Job, reused: list[Source], posts: DataFrame, found: DataFrame, rejects: DataFrame
+) -> dict[str, Counter[str]]:
+    """For each source, how many of its records met each outcome."""
+    records = posts.select("source", "outcome", F.lit(1).alias("rows"))
+    records = records.union(of_kind(found, Dropped).select("source", F.lit(NO_GROUP), "rows"))
+    records = records.union(rejects.select("file", F.lit(REJECTED), F.lit(1)))
+    counts = {source.name: Counter(dict.fromkeys(OUTCOMES, 0)) for source in job.inputs}
+    for name, outcome, rows in records.groupBy("source", "outcome").sum("rows").collect():
+        counts.setdefault(name, Counter(dict.fromkeys(OUTCOMES, 0)))[outcome] += rows
+    for source in reused:
+        own, earlier = counts[source.name], Counter(source.counts)
+        own.update({outcome: earlier[outcome] for outcome in (NO_GROUP, DUPLICATE)})
+        # The rest were erased, at an earlier ingest or since.
+        own[FORGOTTEN] += earlier.total() - own.total()
+    return counts
+
+
+def _check_rejects(job: Job, source: Source, counts: Counter[str], rejects: DataFrame) -> None:
+    limit, rejected, rows = job.settings.input.max_reject_share, counts[REJECTED], counts.total()
+    if rejected > limit * rows and (rejected > TOLERATED_REJECTS or rejected == rows or limit == 0):
+        reason = rejects.where(F.col("file") == source.name).agg(F.mode("reason", deterministic=True)).collect()[0][0]
+        raise UserError(
+            f"{rejected:,} of the {rows:,} records in {source.name} are unreadable, mostly for '{reason}'. "
+            "Mend the file, or raise input.max_reject_share."
+        )
+
+
+def _checksum(rows: DataFrame) -> int | None:
+    cells = F.to_json(F.struct(*rows.drop(*PROVENANCE).columns))
+    return rows.agg(F.bit_xor(F.xxhash64(cells))).collect()[0][0]
+
+
+def _unused_labels(dropped: DataFrame) -> str:
+    unused = dropped.where(F.col("label").isNotNull()).groupBy("label").agg(F.sum("rows").alias("rows"))
+    commonest = unused.orderBy(F.desc("rows"), "label").limit(5).collect()
+    return f" In neither group: {', '.join(repr(row.label[:40]) for row in commonest)}." if commonest else ""
+
+
+STAGE = Stage(
+    name="ingest",
+    reads=(),
+    writes=("inputs", *HOLDERS),
+    settings=("input.text_column", "input.encoding", "input.day_first", "groups.selection"),
+    build=build,
+    prepare=prepare,
+    watches=watches,
+)

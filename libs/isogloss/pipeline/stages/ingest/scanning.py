@@ -1,0 +1,131 @@
+"""Runs the reader over the input files on the executors, and spreads what it finds over the cores."""
+
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from isogloss.corpus.posts import Deletion
+from isogloss.corpus.readers.records import OnBytes
+from isogloss.corpus.selection import Finding, Kept, Selector
+from isogloss.corpus.tags import Members
+from isogloss.pipeline.sources import Source
+from isogloss.pipeline.spark.chunks import MAX_DEFAULT_PARTITIONS, Row
+from isogloss.pipeline.spark.meter import metered
+from isogloss.pipeline.spark.shards import shard_rows
+from isogloss.pipeline.spark.tables import arrow_schema
+from isogloss.pipeline.stage import Job
+from isogloss.workspace.schemas import ddl
+from isogloss.workspace.storage import Location, written
+
+# The fields of every kind of finding. `kind` is the name of its class.
+FINDINGS = (
+    f"kind string, {ddl('comments')}, flair string, css_class string, author_tag bigint, reason string, rows bigint"
+)
+DELETIONS = "id string, created_at timestamp, body string"
+ARROW_BATCH_ROWS = 5000
+INPUT_BYTES_PER_PARTITION = 128 * 2**20
+Find = Callable[[Selector, Source, OnBytes], Iterator[Finding]]
+
+
+def survey(job: Job, sources: Sequence[Source]) -> DataFrame:
+    """Flairs and rejects. Each file's tags and deletions go to the workspace's index, for this run and later ones."""
+    workspace, schema = job.workspace, arrow_schema(DELETIONS)
+
+    def find(selector: Selector, source: Source, on_bytes: OnBytes) -> Iterator[Finding]:
+        findings = selector.survey(source.path, workspace.index(source.key, "tags"), on_bytes)
+        with written(workspace.index(source.key, "deletions")) as file, pq.ParquetWriter(file, schema) as writer:
+            while batch := list(islice(findings, ARROW_BATCH_ROWS)):
+                if deletions := [found._asdict() for found in batch if isinstance(found, Deletion)]:
+                    writer.write_batch(pa.RecordBatch.from_pylist(deletions, schema))
+                yield from (found for found in batch if not isinstance(found, Deletion))
+
+    return _scan(job, "finding flair", sources, find)
+
+
+def indexed_deletions(job: Job) -> DataFrame:
+    files = [job.workspace.index(source.key, "deletions") for source in job.inputs if source.by_flair]
+    return job.spark.read.schema(DELETIONS).parquet(*(str(file) for file in files if file.exists()))
+
+
+def holding(job: Job, sources: Sequence[Source], authors: DataFrame) -> list[Source]:
+    """The files in which these authors may have posts, going by the index alone."""
+    if not sources or authors.isEmpty():
+        return []
+    members, workspace = _shared(job, authors), job.workspace
+
+    def may_hold(source: Source) -> bool:
+        tags = workspace.index(source.key, "tags")
+        return not tags.exists() or members().may_be_in(tags)
+
+    return job.spark.sparkContext.parallelize(sources, len(sources)).filter(may_hold).collect()
+
+
+def posts(job: Job, sources: Sequence[Source], authors: DataFrame) -> DataFrame:
+    """The posts of these authors, or those with a wanted label, with a count of the others."""
+    workspace = job.workspace
+    members = _shared(job, authors) if any(source.by_flair for source in sources) else None
+
+    def find(selector: Selector, source: Source, on_bytes: OnBytes) -> Iterator[Finding]:
+        if members and source.by_flair:
+            return selector.posts_of(members(), source.path, workspace.index(source.key, "tags"), on_bytes)
+        return selector.labelled(source.path, on_bytes)
+
+    return _scan(job, "reading", sources, find)
+
+
+def of_kind(findings: DataFrame, *kinds: type) -> DataFrame:
+    return findings.where(F.col("kind").isin(*(kind.__name__ for kind in kinds)))
+
+
+def partitions(job: Job) -> int:
+    """At least one for each core, however few the files are."""
+    by_size = min(_bytes_of(job.inputs) // INPUT_BYTES_PER_PARTITION, MAX_DEFAULT_PARTITIONS)
+    return job.settings.runtime.partitions or max(job.spark.sparkContext.defaultParallelism, by_size)
+
+
+def _shared(job: Job, authors: DataFrame) -> Callable[[], Members]:
+    """The executors write the list and read it, since the driver may not hold it."""
+    folder = job.workspace.scratch / f"members-{uuid.uuid4().hex}"
+    authors.select("author_id", "author_tag").distinct().write.parquet(str(folder))
+    return partial(_read_members, job.workspace.secret(), folder)
+
+
+def _read_members(secret: bytes, folder: Location) -> Members:
+    return Members(secret, ((row["author_id"], row["author_tag"]) for row in shard_rows(folder)))
+
+
+def _scan(job: Job, title: str, sources: Sequence[Source], find: Find) -> DataFrame:
+    """Read each file in a task of its own, since compressed ones cannot be split, and cache the findings."""
+    settings, secret, schema = job.settings, job.workspace.secret(), arrow_schema(FINDINGS)
+    if not sources:
+        return job.spark.createDataFrame(schema.empty_table())
+    with metered(job.workspace, title, _bytes_of(sources), "MB", 10**6) as meter:
+
+        def read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            selector = Selector(settings, secret)
+            for number in (number for batch in batches for number in batch["id"].to_pylist()):
+                source = sources[number]
+                rows = map(partial(_row, source), find(selector, source, partial(meter.report, number)))
+                while batch := list(islice(rows, ARROW_BATCH_ROWS)):
+                    yield pa.RecordBatch.from_pylist(batch, schema)
+
+        found = job.spark.range(len(sources), numPartitions=len(sources)).mapInArrow(read, FINDINGS)
+        # Cached as it was read, one huge file would be one partition, and every later query would start on one core.
+        result = found.repartition(partitions(job), "id", "author_id", "line").persist()
+        result.count()
+    return result
+
+
+def _row(source: Source, finding: Finding) -> Row:
+    fields = finding.post._asdict() | {"line": finding.line} if isinstance(finding, Kept) else finding._asdict()
+    return fields | {"kind": type(finding).__name__, "source": source.name}
+
+
+def _bytes_of(sources: Sequence[Source]) -> int:
+    return sum(source.size or 0 for source in sources)

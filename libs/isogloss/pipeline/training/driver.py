@@ -1,0 +1,118 @@
+"""Trains a sentence classifier through TorchDistributor: the driver's part."""
+
+import io
+import math
+import re
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+
+from pyspark.sql import DataFrame
+
+from isogloss.config.sections import SIDES, Runtime, Training
+from isogloss.models.hub import model_folder
+from isogloss.pipeline.spark.meter import Meter, metered
+from isogloss.pipeline.spark.shipping import ship
+from isogloss.pipeline.stage import Job, Stage, counts_by, own_model_files
+from isogloss.pipeline.training.distributor import Distributor
+from isogloss.progress import log
+from isogloss.workspace.folder import STALE_FILE
+from isogloss.workspace.stamps import digest, file_stamps
+from isogloss.workspace.storage import Location, entries, remove, stamp_of
+
+# `min_steps` lengthens training on a small corpus, but not so far that the model learns it by heart.
+MAX_EPOCHS_FOR_MIN_STEPS = 3
+
+
+@dataclass(frozen=True)
+class Recipe:
+    encoder: str
+    training: Training
+    # Whether `encoder` is a trained model of ours, whose head is taken over too.
+    continues: bool = False
+    use_internationality: bool = False
+    alpha: float | None = None
+    binary_share: float = 0
+    most_hidden: float = 0
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """All that a rank needs. It runs in a new interpreter, with no Spark session."""
+
+    recipe: Recipe
+    examples: Location
+    folder: Location
+    steps: int
+    side_weights: tuple[float, float]
+    seed: int
+    runtime: Runtime
+    meter: Meter
+
+
+def train_model(job: Job, stage: Stage, examples: DataFrame, recipe: Recipe) -> Location:
+    """The folder of a model trained on rows of sentence_id, text, side and internationality.
+
+    It is named after all that shapes the model, so a change that training does not depend on reuses it.
+    """
+    key = digest(
+        job.identities(*stage.reads),
+        vars(recipe) | {"training": recipe.training.model_dump(include=set(Training.model_fields))},
+        file_stamps(own_model_files(recipe.encoder)),
+        [job.settings.seed, job.settings.runtime.precision, stage.revision],
+    )
+    folder = job.workspace.model(stage.name, key)
+    if (folder / STALE_FILE).exists():
+        remove(folder)
+    if not stamp_of(folder):
+        _train(job, examples, recipe, folder)
+    return folder
+
+
+def remove_models(job: Job, stage: Stage, keep: "Location | None") -> None:
+    for folder in entries(job.workspace.models / stage.name):
+        if re.match("[0-9a-f]{16}", folder.name) and not (keep and folder.name == keep.name):
+            remove(folder)
+
+
+def _train(job: Job, examples: DataFrame, recipe: Recipe, folder: Location) -> None:
+    distributor = Distributor(job.spark, job.settings.runtime.training_processes)
+    if not recipe.continues:
+        ship(job, recipe.encoder, model_folder(recipe.encoder))
+    shards = job.workspace.scratch / "examples"
+    ordered = examples.orderBy(job.shuffled("training order", "sentence_id"))
+    ordered.select("text", "side", "internationality").write.mode("overwrite").parquet(str(shards))
+    sizes = counts_by(job.spark.read.parquet(str(shards)), "side")
+    steps = training_steps(sum(sizes.values()), recipe.training)
+    with metered(job.workspace, "training", steps * recipe.training.batch_size, "sentences") as meter:
+        seed, runtime = job.settings.seed, job.settings.runtime
+        assignment = Assignment(recipe, shards, folder, steps, side_weights(sizes), seed, runtime, meter)
+        if resumed := _distribute(distributor, assignment):
+            log.info("  training: went on from the checkpoint at step %s of %s", resumed, steps)
+
+
+def side_weights(sizes: dict[str, int]) -> tuple[float, float]:
+    target, reference = (sum(sizes.values()) / 2 / sizes[side] for side in SIDES)
+    return target, reference
+
+
+def training_steps(examples: int, training: Training) -> int:
+    per_epoch = math.ceil(examples / training.batch_size)
+    return max(math.ceil(training.epochs * per_epoch), min(training.min_steps, MAX_EPOCHS_FOR_MIN_STEPS * per_epoch))
+
+
+def _run_rank(assignment: Assignment) -> int:
+    from isogloss.pipeline.training.rank import run_rank
+
+    return run_rank(assignment)
+
+
+def _distribute(distributor: Distributor, assignment: Assignment) -> int:
+    # The ranks' output arrives on standard output, and holds the only word on why one failed.
+    output = io.StringIO()
+    try:
+        with redirect_stdout(output):
+            resumed = distributor.run(_run_rank, assignment)
+    except RuntimeError as error:
+        raise RuntimeError(f"Training failed. Its output ends with:\n{output.getvalue()[-6000:]}") from error
+    log.debug("%s", output.getvalue())
+    return int(resumed or 0)

@@ -1,0 +1,1 @@
+"""`isogloss check`: marking and rewriting a draft."""

@@ -1,0 +1,1 @@
+"""`isogloss evaluate`: judging rankings on a gold list."""

@@ -1,0 +1,77 @@
+"""How well each ranking sorts a gold list's two sides, with bootstrap intervals."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from isogloss.errors import UserError
+from isogloss.models.quality import auc
+
+RESAMPLES = 1000
+RARE_BELOW = 10
+# Resamples of fewer expressions a side would only repeat them, and look sure.
+FEWEST_FOR_AN_INTERVAL = 5
+# Ours comes first, and the others are compared with it.
+RANKINGS = {
+    "rank": "rank (the default)",
+    "score": "score alone",
+    "log_odds": "log-odds with a prior",
+    "occlusion": "plain occlusion",
+    "no_filter": "score with no filter",
+}
+MEASURES = ("auc", "target_precision", "reference_precision")
+
+
+def matched(gold: pd.Series, scores: pd.DataFrame) -> pd.DataFrame:
+    """The gold expressions that the table has, with its three rankings: the higher, the more the target's."""
+    rows = scores.set_index("expression").join(gold, how="inner").sort_index()
+    if rows.is_target.nunique() < 2:
+        raise UserError(
+            f"Of the list's {len(gold):,} expressions, the table has {rows.is_target.sum()} of the target and "
+            f"{(~rows.is_target).sum()} of the reference. It takes one of each: extend the list, or lower "
+            "scoring.min_count."
+        )
+    return rows.assign(rank=-rows["rank"], log_odds=rows.log_odds_z)
+
+
+def evaluate(rows: pd.DataFrame, k: int, seed: int) -> list[dict[str, Any]]:
+    """A result for each ranking: on all expressions, and on rare and frequent ones apart if there are both."""
+    is_rare = rows.occurrences < RARE_BELOW
+    bands = {"all": rows}
+    if is_rare.nunique() == 2:
+        bands |= {f"under {RARE_BELOW}": rows[is_rare], f"{RARE_BELOW} or more": rows[~is_rare]}
+    return [
+        {"occurrences": band} | result
+        for band, own in bands.items()
+        if own.is_target.nunique() == 2
+        for result in _results(own, k, np.random.default_rng(seed))
+    ]
+
+
+def _results(rows: pd.DataFrame, k: int, rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+    is_target = rows.is_target.to_numpy()
+    sides = [np.flatnonzero(is_target), np.flatnonzero(~is_target)]
+    # With a larger k, a perfect ranking would fall short of 1.
+    k = min(k, *map(len, sides))
+    # Each side keeps its size, and all rankings meet the same resamples. Sorting keeps ties from favouring a side.
+    resamples = [np.sort(np.concatenate([rng.choice(side, len(side)) for side in sides])) for _ in range(RESAMPLES)]
+    picks = [np.arange(len(rows)), *resamples]
+    # A rival that could not score an expression has no opinion on it.
+    values = {name: rows[name].fillna(0).to_numpy(float) for name in RANKINGS if name in rows}
+    figures = {name: np.array([_measures(own[at], is_target[at], k) for at in picks]) for name, own in values.items()}
+    for name, own in figures.items():
+        columns = dict(zip(MEASURES, own.T, strict=True)) | {"auc_behind_rank": figures["rank"][:, 0] - own[:, 0]}
+        result = {"ranking": name, "target": len(sides[0]), "reference": len(sides[1]), "k": k}
+        result["unscored"] = int(rows[name].isna().sum())
+        for measure, column in columns.items():
+            enough = min(map(len, sides)) >= FEWEST_FOR_AN_INTERVAL
+            low, high = np.percentile(column[1:], [2.5, 97.5]).tolist() if enough else (None, None)
+            result |= {measure: float(column[0]), f"{measure}_low": low, f"{measure}_high": high}
+        yield result
+
+
+def _measures(values: np.ndarray, is_target: np.ndarray, k: int) -> tuple[float, float, float]:
+    in_order = is_target[np.argsort(-values, kind="stable")]
+    return auc(values, is_target), in_order[:k].mean(), 1 - in_order[-k:].mean()

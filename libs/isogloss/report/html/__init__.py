@@ -1,0 +1,1 @@
+"""The reports, each one HTML file that fetches nothing."""

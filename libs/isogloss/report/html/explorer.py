@@ -1,0 +1,86 @@
+"""The expressions as one HTML file that fetches nothing."""
+
+from typing import Any
+
+import pandas as pd
+
+from isogloss.config.sections import SIDES
+from isogloss.findings.evidence import SIGNIFICANCE
+from isogloss.report.html import packing
+from isogloss.report.html.pages import write_page
+from isogloss.study import Study
+from isogloss.workspace.storage import Location
+
+# The examples get what the expressions leave of this.
+DATA_BYTES = 14 * 10**6
+SHOWN_WITHOUT_SCRIPT = 50
+MODEL_FIGURES = {
+    "filter": {
+        "test neutral share": ("Filter: sentences called neutral", ".1%"),
+        "test accuracy": ("Filter: right on the rest", ".1%"),
+        "test balanced accuracy of internationality alone": ("Internationality alone: balanced accuracy", ".1%"),
+    },
+    "classifier": {
+        "test AUC": ("Classifier: AUC", ".3f"),
+        "test AUC of tf-idf": ("tf-idf baseline: AUC", ".3f"),
+        "test balanced accuracy": ("Classifier: balanced accuracy", ".1%"),
+        "test balanced accuracy of tf-idf": ("tf-idf baseline: balanced accuracy", ".1%"),
+        "p-value against chance": ("Classifier: p-value against chance", ".2g"),
+    },
+}
+
+
+def write_report(study: Study) -> Location:
+    scores = study.table("expression_scores").drop_duplicates("expression").set_index("expression").sort_values("rank")
+    data = packing.expression_columns(scores) | {
+        "countries": packing.countries(study.table("expression_usage"), scores.index, study.names),
+    }
+    expressions = packing.packed(data)
+    examples = packing.example_blocks(study.table("expression_examples"), scores, DATA_BYTES - len(expressions))
+    metrics = study.metrics
+    cores = scores[scores.core == scores.index]
+    return write_page(
+        "page/index.html",
+        study.root / "report" / "index.html",
+        names=study.names,
+        is_stale=study.is_stale,
+        count=len(scores),
+        constants={"names": study.names, "kinds": packing.KINDS, "block": packing.BLOCK, "significance": SIGNIFICANCE},
+        expressions=expressions,
+        examples=examples,
+        tops={
+            "target": cores[cores.typicality > 0].head(SHOWN_WITHOUT_SCRIPT).index,
+            "reference": cores[cores.typicality < 0].tail(SHOWN_WITHOUT_SCRIPT).index[::-1],
+        },
+        funnel=_funnel(metrics, scores),
+        figures=[
+            (title, format(metrics[stage, name], form))
+            for stage, own in MODEL_FIGURES.items()
+            for name, (title, form) in own.items()
+            if (stage, name) in metrics
+        ],
+    )
+
+
+def _funnel(metrics: dict[tuple[str, str], float], scores: pd.DataFrame) -> list[dict[str, Any]]:
+    """For posts, sentences and expressions: how many each step left, and why the others went."""
+
+    def figure(stage: str, *names: str) -> int:
+        return int(sum(metrics.get((stage, name), 0) for name in names))
+
+    def dropped(stage: str) -> dict[str, int]:
+        reasons = {name: int(n) for (own, name), n in metrics.items() if own == stage and name.startswith("dropped: ")}
+        return {name.removeprefix("dropped: "): n for name, n in sorted(reasons.items(), key=lambda r: -r[1]) if n}
+
+    posts = {"read": figure("ingest", "rows read"), "kept": figure("ingest", "rows kept")}
+    sentences = {
+        "usable": figure("sentences", *(f"{side} sentences" for side in SIDES)),
+        "kept by the filter": figure("filter", *(f"{side} sentences kept" for side in SIDES)),
+    }
+    expressions = {"scored": len(scores), f"with q under {SIGNIFICANCE}": int((scores.q_value < SIGNIFICANCE).sum())}
+    unreadable = {"unreadable": rejected} if (rejected := figure("ingest", "rows rejected")) else {}
+    return [
+        {"unit": "Comments", "steps": posts, "dropped": dropped("ingest") | unreadable},
+        {"unit": "Sentences", "steps": sentences, "dropped": dropped("sentences")},
+        {"unit": "Expressions", "steps": expressions, "dropped": {}},
+    ]
