@@ -20,12 +20,12 @@ from fake_reddit import CLIENT_ID, CLIENT_SECRET, FakeReddit
 from isogloss.cli import main
 from isogloss.config.loading import load_settings
 from isogloss.models.hub import model_folder
+from isogloss.pipeline.runner import run_pipeline
 from isogloss.pipeline.spark.session import start_spark
-from isogloss.pipeline.spark.tables import Tables
 from isogloss.pipeline.stage import Job
 from isogloss.progress import log
 from isogloss.workspace.folder import Workspace
-from support import ISOGLOSS, MINILM
+from support import ISOGLOSS, MINILM, tiny_corpus, tiny_settings
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -47,7 +47,7 @@ def spark():
 @pytest.fixture
 def job(spark, tmp_path):
     workspace = Workspace(tmp_path)
-    return Job(spark, load_settings(), workspace, Tables(spark, workspace), [])
+    return Job.on(workspace, load_settings())
 
 
 @pytest.fixture
@@ -67,10 +67,35 @@ def isogloss(capsys, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def finished(tmp_path_factory, worker_id):
-    """The demo's workspace, standard output and standard error. The installed command runs once for all workers."""
+def common_folder(tmp_path_factory, worker_id):
+    """For what all of pytest's workers need, and one makes."""
     base = tmp_path_factory.getbasetemp()
-    folder = (base if worker_id == "master" else base.parent) / "demo"
+    return base if worker_id == "master" else base.parent
+
+
+@pytest.fixture(scope="session")
+def made_tiny_study(common_folder, spark, tiny_encoder):
+    folder = common_folder / "tiny"
+    folder.mkdir(exist_ok=True)
+    with FileLock(folder / "lock"):
+        if not (folder / "study/study.json").exists():
+            own = ["phrases.method=ngrams", "phrases.max_ngram=1", "scoring.sampler=null", "scoring.budget=4"]
+            own += ["filter.neutral_share=0.5", "filter.binary_share=0.9", "groups.reference.name=British"]
+            settings = load_settings(overrides=[*tiny_settings(tiny_encoder), *own])
+            run_pipeline([tiny_corpus(folder / "in.ndjson", marked=True)], str(folder / "study"), settings)
+    return folder / "study"
+
+
+@pytest.fixture
+def tiny_study(made_tiny_study, tmp_path):
+    """A copy of a finished study, under settings of its own."""
+    return shutil.copytree(made_tiny_study, tmp_path / "study")
+
+
+@pytest.fixture(scope="session")
+def finished(common_folder):
+    """The demo's workspace, standard output and standard error. The installed command runs once for all workers."""
+    folder = common_folder / "demo"
     folder.mkdir(exist_ok=True)
     with FileLock(folder / "lock"):
         if not (folder / "out").exists():

@@ -66,7 +66,28 @@ def read_metrics(workspace, stage):
 
 
 def table_versions(workspace):
-    return {path.name: DeltaTable(str(path)).version() for path in (workspace / "tables").iterdir()}
+    return {
+        path.resolve().name: DeltaTable(path.resolve()).version() for path in workspace.glob("tables/*/_delta_log/..")
+    }
+
+
+def plant_strangers(folder):
+    """A user's files in every folder there, some named much like isogloss's own. Gives their paths."""
+    places = [folder, *(folder / name for name in ("index", "report", "models/filter", "models/no_filter"))]
+    places += [
+        path for path in folder.rglob("*") if path.is_dir() and ".isogloss-" not in str(path.relative_to(folder))
+    ]
+    places = {place for place in places if "stranger" not in str(place.relative_to(folder))}
+    names = [".DS_Store", "stranger.parquet", "stranger.json", "0123456789abcdef-stranger/stranger.tags"]
+    planted = [place / name for place in places for name in names[: 1 if place.name == "_delta_log" else None]]
+    for file in planted:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("a stranger's")
+    return planted
+
+
+def lost(strangers):
+    return [file for file in strangers if not file.is_file() or file.read_text() != "a stranger's"]
 
 
 def everything_stored(folder):

@@ -10,7 +10,7 @@ from isogloss.demo.generator import write_dump
 from isogloss.workspace.schemas import SCHEMAS, columns
 from support import ROOT, read_table
 
-PAGES = ["input", "settings", "tables", "method", "exploring", "limits", "ethics"]
+PAGES = ["input", "settings", "tables", "workspace", "method", "exploring", "limits", "ethics"]
 BLOCK = re.compile(r"(?:`(\S+)`:\n\n)?^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 

@@ -18,6 +18,8 @@ WORKSPACE = os.environ["ISOGLOSS_WORKSPACE"]
 # Its own, so that it never holds up a crawl.
 BENCHMARK_WORKSPACE = os.environ.get("ISOGLOSS_BENCHMARK_WORKSPACE") or f"{WORKSPACE.rstrip('/')}/counterfactuals"
 INPUTS = [os.environ["ISOGLOSS_INPUT"]] if os.environ.get("ISOGLOSS_INPUT") else []
+# Without one, a workspace goes on with its own settings.
+CONFIG = ["--config", os.environ["ISOGLOSS_CONFIG"]] if os.environ.get("ISOGLOSS_CONFIG") else []
 
 
 class SubmitJob(SparkSubmitOperator):
@@ -32,7 +34,7 @@ def job(name: str, *arguments: str, out: str = WORKSPACE) -> SubmitJob:
         task_id=name,
         name=f"isogloss-{name}",
         application=str(JOBS / f"{name}.py"),
-        application_args=[*arguments, "--out", out, "--config", os.environ.get("ISOGLOSS_CONFIG") or "laptop"],
+        application_args=[*arguments, "--out", out, *CONFIG],
         conn_id=CONNECTION,
         properties_file=os.environ.get("ISOGLOSS_SPARK_PROPERTIES"),
         # YARN's GPU properties look for it beside each executor.

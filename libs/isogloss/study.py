@@ -1,60 +1,48 @@
 """A finished workspace, read without Spark."""
 
 import json
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from isogloss.config.loading import load_settings
 from isogloss.config.sections import SIDES, Settings
 from isogloss.errors import UserError
 from isogloss.progress import log
+from isogloss.workspace import access, delta
 from isogloss.workspace.addresses import locate, storage_errors
-from isogloss.workspace.folder import ERASING_FILE
-from isogloss.workspace.storage import Location, written
+from isogloss.workspace.delta import Origin
+from isogloss.workspace.folder import Workspace
+from isogloss.workspace.storage import Location
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT_VERSION = 1
-FORMAT_PROPERTY = "isogloss.formatVersion"
-ORIGIN_PROPERTY = "isogloss.origin"
-STUDY_FILE = "study.json"
 # Those that shape the models and scores. Spark's are left out, since they may hold keys.
 RECORDED_SECTIONS = ("sentences", "filter", "classifier", "phrases", "scoring", "findings")
-# They may name a folder, from the working directory.
-MODEL_KEYS = ("filter.encoder", "classifier.encoder", "scoring.sampler", "findings.encoder")
+CHANCE_METRIC = "p-value against chance"
+CHANCE_LEVEL = 0.01
 
 
-def check_format(table: str, properties: Mapping[str, str]) -> None:
-    if int(properties.get(FORMAT_PROPERTY, 0)) > FORMAT_VERSION:
-        raise UserError(
-            f"The table {table} has format version {properties[FORMAT_PROPERTY]}, "
-            f"and this isogloss knows {FORMAT_VERSION}. Upgrade isogloss."
-        )
+def beats_chance(p_value: float) -> bool:
+    return p_value < CHANCE_LEVEL
 
 
-def record_study(
-    root: Location, settings: Settings, origins: Mapping[str, Mapping[str, Any]], metrics: list[dict[str, Any]]
-) -> None:
+def study_text(settings: Settings, origins: Mapping[str, Origin], metrics: list[dict[str, Any]]) -> str:
     """Later runs may stop early, and leave the scores among newer tables. This tells what they came from."""
     used = {f"{section}.{key}": value for section in RECORDED_SECTIONS for key, value in settings.get(section).items()}
     used |= {key: settings.get(key) for key in ("seed", "runtime.precision")}
-    used |= {key: str(Path(used[key]).resolve()) for key in MODEL_KEYS if used[key] and Path(used[key]).is_dir()}
     content = {
         "names": {side: settings.groups.side(side).name for side in SIDES},
         "settings": used,
-        "makings": {table: _making(origin) for table, origin in origins.items()},
+        "makings": {table: _provenance(origin) for table, origin in origins.items()},
         "metrics": metrics,
     }
-    with written(root / STUDY_FILE) as file:
-        file.write_text(json.dumps(content, indent=1), encoding="utf-8")
+    return json.dumps(content, indent=1)
 
 
-def _making(origin: Mapping[str, Any]) -> list[Any]:
-    return [origin.get("fingerprint"), origin.get("training_run")]
+def _provenance(origin: Origin) -> list[str | None]:
+    return [origin.fingerprint, origin.training_run]
 
 
 @dataclass(frozen=True)
@@ -66,17 +54,19 @@ class Study:
     overrides: list[str]
     # That run's figures, by stage and name.
     metrics: dict[tuple[str, str], float]
-    makings: dict[str, list[Any]]
+    # For each stage's table, the fingerprint and the training run that the scores came from.
+    provenance: dict[str, list[Any]]
 
     @classmethod
     def at(cls, location: "str | Location") -> "Study":
-        root = locate(str(location))
+        workspace = Workspace(root := locate(str(location)))
+        access.reading(workspace)
         with storage_errors(str(root)):
-            if not (root / STUDY_FILE).is_file():
+            if not workspace.study_file.is_file():
                 raise UserError(f"{root} holds no finished run. Give the --out folder of one that reached scores.")
-            if (root / ERASING_FILE).exists():
-                raise UserError(f"An erasure in {root} was cut short. Run `isogloss forget` again first.")
-            content = json.loads((root / STUDY_FILE).read_text(encoding="utf-8"))
+            if workspace.erasing.exists():
+                raise UserError(f"An erasure in {root} is not complete. Run `isogloss forget` again first.")
+            content = json.loads(workspace.study_file.read_text(encoding="utf-8"))
         used = [f"{key}={'null' if value is None else value}" for key, value in content["settings"].items()]
         metrics = {(row["stage"], row["name"]): row["value"] for row in content["metrics"]}
         study = cls(root, content["names"], used, metrics, content["makings"])
@@ -86,7 +76,7 @@ class Study:
 
     def require_unchanged(self, *tables: str) -> None:
         for table in tables:
-            if _making(self.origin(table)) != self.makings[table]:
+            if _provenance(self.origin(table)) != self.provenance[table]:
                 raise UserError(f"A later run changed {table} and stopped before the scores. Run it to the end.")
 
     def settings(self, overrides: Sequence[str] = ()) -> Settings:
@@ -94,26 +84,25 @@ class Study:
 
     def table(self, name: str, columns: list[str] | None = None) -> "pd.DataFrame":
         """The whole table in memory, so not for those that grow with the corpus."""
-        import pyarrow as pa
+        return delta.read(Workspace(self.root).table(name), columns).to_pandas()
 
-        return pa.table(self._delta(name).scan(columns)).to_pandas()
-
-    def origin(self, name: str) -> dict[str, Any]:
-        return json.loads(self._delta(name).metadata().configuration.get(ORIGIN_PROPERTY, "{}"))
+    def origin(self, name: str) -> Origin:
+        if not (state := delta.state_of(Workspace(self.root).table(name))):
+            raise UserError(f"{self.root} has lost its table {name}. `isogloss run` makes it again.")
+        return state.origin
 
     @property
     def is_stale(self) -> bool:
-        return bool(self.origin("expression_scores").get("stale_since"))
+        return bool(self.origin("expression_scores").stale_since)
 
-    def _delta(self, name: str) -> Any:
-        from deltalake import DeltaTable
+    @property
+    def found_difference(self) -> bool:
+        return beats_chance(self.metrics["classifier", CHANCE_METRIC])
 
-        folder = self.root / "tables" / name
-        options = {}
-        if endpoint := os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL"):
-            options = {"aws_endpoint_url": endpoint, "allow_http": str(endpoint.startswith("http://")).lower()}
-        with storage_errors(str(folder)):
-            uri = folder.as_uri() if isinstance(folder, Path) else str(folder)
-            table = DeltaTable(uri, storage_options=options if uri.startswith("s3") else None)
-        check_format(name, table.metadata().configuration)
-        return table
+    def top_expressions(self, count: int) -> dict[str, "pd.DataFrame"]:
+        """The most typical of each side, without the phrases that are folded under them."""
+        scores = self.table("expression_scores").query("core == expression")
+        strengths = {"target": scores.typicality, "reference": -scores.typicality}
+        ranked = {side: scores.assign(strength=own).query("strength > 0") for side, own in strengths.items()}
+        order = {"by": ["strength", "expression"], "ascending": [False, True]}
+        return {side: rows.sort_values(**order).head(count) for side, rows in ranked.items()}

@@ -9,7 +9,7 @@ WORK = Work("marking", "rows", key=("id",), schema="id bigint, attempt string", 
 
 
 def test_work_goes_on_from_its_finished_chunks_unless_the_fingerprint_has_changed(job):
-    folder = job.workspace.chunks
+    folder = job.workspace.pending
 
     def attempt(name, fingerprint):
         def mark(chunk):
@@ -17,7 +17,7 @@ def test_work_goes_on_from_its_finished_chunks_unless_the_fingerprint_has_change
                 raise InterruptedError
             return [row | {"attempt": name} for row in chunk]
 
-        return map_chunks(replace(job, fingerprint=fingerprint), job.spark.range(100), WORK, mark).toPandas()
+        return map_chunks(replace(job, chunks=folder / fingerprint), job.spark.range(100), WORK, mark).toPandas()
 
     with pytest.raises(PythonException):
         attempt("first", "same")

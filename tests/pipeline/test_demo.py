@@ -98,7 +98,7 @@ def test_tables_are_plain_commented_delta_and_hold_no_user_name(demo):
     for name in {name for name in SCHEMAS if not name.startswith(("crawl", "forgotten", "counterfactual"))}:
         table = DeltaTable(demo / "tables" / name)
         assert table.protocol().min_reader_version == 1
-        assert table.metadata().configuration["isogloss.formatVersion"] == "1"
+        assert table.metadata().configuration["isogloss.formatVersion"] == "2"
         assert all(field.metadata["comment"] for field in table.schema().fields)
     assert (demo / "secret.key").stat().st_mode & 0o077 == 0
 

@@ -81,8 +81,8 @@ def test_a_newer_format_is_refused(run, isogloss, tmp_path):
     file = tiny_corpus(tmp_path / "in.ndjson", marked=True)
     run(file, tmp_path / "out", until="ingest")
     comments = DeltaTable(tmp_path / "out/tables/comments")
-    comments.alter.set_table_properties({"isogloss.formatVersion": "2"}, raise_if_not_exists=False)
+    comments.alter.set_table_properties({"isogloss.formatVersion": "3"}, raise_if_not_exists=False)
     for command in (["run", file, "--out", tmp_path / "out"], ["sql", tmp_path / "out", "FROM comments"]):
         result = isogloss(*command)
         assert result.code == 2
-        assert "format version 2" in result.err
+        assert "format version 3" in result.err

@@ -5,8 +5,18 @@ import pytest
 from isogloss.errors import UserError
 from isogloss.pipeline.spark.meter import Meter
 from isogloss.workspace import locks
+from isogloss.workspace.access import writing
 from isogloss.workspace.folder import Workspace
-from isogloss.workspace.storage import entries, local_folder, make_folder, remove, stamp_of, written, written_folder
+from isogloss.workspace.storage import (
+    entries,
+    local_folder,
+    make_folder,
+    remove,
+    remove_written,
+    stamp_of,
+    written,
+    written_folder,
+)
 
 
 @pytest.fixture(params=["disk", "store"])
@@ -33,9 +43,10 @@ def test_a_folder_replaces_the_last_and_its_local_copy_follows(workspace):
     for name in ("old", "new"):
         with written_folder(target) as folder:
             (folder / name).write_text(name)
-        assert {path.name for path in local_folder(target).iterdir()} == {name, "isogloss-stamp"}
-    remove(target)
-    assert (stamp_of(target), entries(target)) == (None, [])
+        assert {path.name for path in local_folder(target).iterdir()} == {name, "isogloss-stamp", "isogloss-manifest"}
+    (target / "notes.txt").write_text("mine")
+    remove_written(target)
+    assert (stamp_of(target), [path.name for path in entries(target)]) == (None, ["notes.txt"])
 
 
 def test_a_retried_task_counts_once(workspace):
@@ -47,7 +58,7 @@ def test_a_retried_task_counts_once(workspace):
 
 def test_a_busy_workspace_is_refused_and_a_freed_one_is_not(workspace):
     for _ in range(2):
-        with workspace.writing(), pytest.raises(UserError, match="Another run is writing"), workspace.writing():
+        with writing(workspace), pytest.raises(UserError, match="Another run is writing"), writing(workspace):
             pass
 
 
@@ -59,7 +70,7 @@ def test_a_dead_runs_lease_goes_to_just_one_of_those_that_wait(bucket, monkeypat
 
     def contend():
         try:
-            with Workspace.at("s3://dumps/study").writing():
+            with writing(Workspace.at("s3://dumps/study")):
                 outcomes.append("held")
                 all_tried.wait(30)
         except UserError as error:
@@ -78,11 +89,11 @@ def test_a_holder_gives_up_when_another_may_have_the_workspace(bucket, monkeypat
     monkeypatch.setattr(locks, "BEAT_SECONDS", 0.05)
     monkeypatch.setattr(locks, "GIVE_UP_SECONDS", 0.5 if trouble == "cut off" else 60)
     monkeypatch.setattr(locks, "_give_up", gave_up.set)
-    with Workspace.at("s3://dumps/study").writing():
+    with writing(Workspace.at("s3://dumps/study")):
         if trouble == "overtaken":
             bucket.put_object(Key="study/.isogloss-leases/000000000001", Body=b"taken")
         else:
-            monkeypatch.setattr(locks, "entries", lambda folder: 1 / 0)
+            monkeypatch.setattr(locks, "_leases", lambda folder: 1 / 0)
         assert gave_up.wait(20)
 
 

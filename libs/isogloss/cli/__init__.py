@@ -7,8 +7,8 @@ import sys
 import typer
 
 from isogloss.cli import counterfactuals, language, mining, results
+from isogloss.cli.endings import MaskingFormatter, one_line_endings
 from isogloss.cli.options import Verbose
-from isogloss.errors import UserError
 from isogloss.progress import log
 
 app = typer.Typer(
@@ -30,15 +30,12 @@ for command in (
 @app.callback()
 def _before_any_command(verbose: Verbose = False) -> None:
     log.handlers = [logging.StreamHandler()]
+    log.handlers[0].setFormatter(MaskingFormatter())
     log.propagate = False
 
 
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    try:
+    with one_line_endings():
         app(arguments, prog_name="isogloss")
-    except UserError as error:
-        log.debug("The error's trace:", exc_info=True)
-        print("isogloss:", *str(error).split(), file=sys.stderr)
-        sys.exit(2)

@@ -9,10 +9,14 @@ from typing import Annotated, Any
 import typer
 
 from isogloss.cli import terminal
-from isogloss.cli.options import Config, Out, Overrides, ReportFormat, Verbose, Workspace
-from isogloss.config.loading import load_settings
+from isogloss.cli.options import Out, Overrides, OwnConfig, ReportFormat, Verbose, Workspace
+from isogloss.config.loading import load_settings, store_settings
+from isogloss.config.sections import Settings
 from isogloss.errors import UserError
 from isogloss.progress import log
+from isogloss.study import Study
+from isogloss.workspace.access import writing
+from isogloss.workspace.settings import settings_for
 
 DEMO_MARK = ".isogloss-demo"
 Top = Annotated[int, typer.Option(min=1, help="Expressions to print for each side.")]
@@ -25,13 +29,20 @@ class Benchmark(StrEnum):
     pipeline = "pipeline"
 
 
+def _settings(out: str, config: str | None, overrides: list[str] | None) -> Settings:
+    """The workspace's own, unless `config` is given."""
+    from isogloss.pipeline.spark.session import find_workspace
+
+    return settings_for(find_workspace(out, store_settings(config, overrides or [])), config, overrides or [])
+
+
 def run(
     out: Out,
     inputs: Annotated[
         list[str] | None, typer.Argument(metavar="[INPUT]...", help="Files, folders, patterns or URIs to add.")
     ] = None,
     only: Annotated[bool, typer.Option("--only", help="Leave out the files of earlier runs.")] = False,
-    config: Config = "laptop",
+    config: OwnConfig = None,
     overrides: Overrides = None,
     until: Annotated[str, typer.Option(metavar="STAGE", help="Stop after this stage.")] = "scores",
     redo: Annotated[str | None, typer.Option(metavar="STAGE", help="Rerun from this stage on.")] = None,
@@ -39,13 +50,12 @@ def run(
     verbose: Verbose = False,
 ) -> None:
     """Run the main job: ingest, authors, sentences, filter, classifier, phrases, scores."""
-    settings = load_settings(config, overrides or [])
-    from isogloss.pipeline.queries import top_expressions
+    settings = _settings(out, config, overrides)
     from isogloss.pipeline.runner import run_pipeline
 
     job = run_pipeline(inputs or [], out, settings, until, redo, only)
     if until == "scores":
-        terminal.print_top_expressions(top_expressions(job, top), settings.groups)
+        terminal.print_top_expressions(Study.at(job.workspace.root), top)
 
 
 def demo(out: Out = "isogloss-demo", overrides: Overrides = None, top: Top = 20, verbose: Verbose = False) -> None:
@@ -58,7 +68,7 @@ def demo(out: Out = "isogloss-demo", overrides: Overrides = None, top: Top = 20,
     find_java()
     workspace = find_workspace(out, settings)
     mark = workspace.root / DEMO_MARK
-    with workspace.writing():
+    with writing(workspace):
         if workspace.table_names() and not mark.exists():
             raise UserError(f"{workspace.root} holds tables that the demo would replace. Choose another --out.")
         mark.touch()
@@ -70,12 +80,12 @@ def demo(out: Out = "isogloss-demo", overrides: Overrides = None, top: Top = 20,
 def crawl(
     out: Out,
     recheck: Annotated[bool, typer.Option("--recheck", help="Also forget what has been deleted on Reddit.")] = False,
-    config: Config = "laptop",
+    config: OwnConfig = None,
     overrides: Overrides = None,
     verbose: Verbose = False,
 ) -> None:
     """Collect threads and authors' histories through Reddit's API. `run --out DIR` goes on from them."""
-    settings = load_settings(config, overrides or [])
+    settings = _settings(out, config, overrides)
     from isogloss.pipeline.corpus_commands import run_crawl
 
     run_crawl(out, settings, recheck)
@@ -89,7 +99,7 @@ def forget(
     verbose: Verbose = False,
 ) -> None:
     """Erase authors or posts from a workspace, and keep them from coming back."""
-    settings = load_settings(overrides=overrides or [])
+    settings = _settings(workspace, None, overrides)
     from isogloss.pipeline.corpus_commands import run_forget
 
     print(run_forget(workspace, settings, author or [], comment or []).in_words())

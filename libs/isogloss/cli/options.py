@@ -42,6 +42,14 @@ Verbose = Annotated[
     typer.Option("--verbose", "-v", callback=_set_verbosity, help="Show the logs of Spark and the models."),
 ]
 Config = Annotated[str, typer.Option(metavar="NAME_OR_FILE", help="A profile (laptop, paper) or a YAML file.")]
+OwnConfig = Annotated[
+    str | None,
+    typer.Option(
+        "--config",
+        metavar="NAME_OR_FILE",
+        help="A profile or a YAML file, in place of the stored settings.",
+    ),
+]
 Overrides = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")]
 Out = Annotated[str, typer.Option(metavar="DIR", help="The workspace, for tables and models: a path or a URI.")]
 Workspace = Annotated[str, typer.Argument(metavar="DIR")]

@@ -1,8 +1,12 @@
 """The commands that read a finished workspace."""
 
 import json
+import os
+import re
 import sys
+from contextlib import nullcontext
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,10 +16,13 @@ from isogloss.cli.marks import print_marks
 from isogloss.cli.options import Format, Overrides, ReportFormat, Verbose, Workspace
 from isogloss.config.loading import CONF, load_settings
 from isogloss.errors import UserError
-from isogloss.report.checking.marks import refuse_unfit
+from isogloss.report.checking.marks import MAX_CHARACTERS, refuse_unfit
 from isogloss.study import Study
 
 SAVED_QUERIES = {path.stem: path for path in sorted((CONF / "queries").glob("*.sql"))}
+FILE_NAME = re.compile(r"\S+\.(txt|md|markdown|rst|tex|html?|docx?|odt|rtf|pdf)", re.IGNORECASE)
+# UTF-8 takes up to four bytes a character.
+MAX_DRAFT_BYTES = 4 * MAX_CHARACTERS
 Output = Annotated[ReportFormat, typer.Option("--format")]
 
 
@@ -29,25 +36,27 @@ def _study(location: str, overrides: list[str] | None) -> Study:
 def report(workspace: Workspace, overrides: Overrides = None, verbose: Verbose = False) -> None:
     """Write DIR/report/index.html, one offline file in which to explore the expressions."""
     from isogloss.report.html.explorer import write_report
+    from isogloss.workspace.access import writing
     from isogloss.workspace.folder import Workspace
 
     study = _study(workspace, overrides)
     # Or an erasure might end before this writes out what it had read.
-    with Workspace(study.root).writing():
+    with writing(Workspace(study.root)):
         print(write_report(study))
 
 
 def check(
     workspace: Workspace,
-    text: Annotated[str, typer.Argument(help="A draft, or - for standard input.")],
+    text: Annotated[str | None, typer.Argument(metavar="[TEXT]", help="A draft, or - for standard input.")] = None,
+    file: Annotated[Path | None, typer.Option("--file", metavar="FILE", help="A draft in a UTF-8 file.")] = None,
     output: Output = ReportFormat.table,
     overrides: Overrides = None,
     verbose: Verbose = False,
 ) -> None:
     """Mark the phrases of a draft that give a side away, and offer neutral rewrites."""
-    study = _study(workspace, overrides)
-    draft = sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape") if text == "-" else text
+    draft = _draft(text, file)
     refuse_unfit(draft)
+    study = _study(workspace, overrides)
     from isogloss.report.checking.checker import Checker
 
     found = Checker(study).check(draft)
@@ -55,6 +64,21 @@ def check(
         print(json.dumps(asdict(found)))
     else:
         print_marks(found, study.names)
+
+
+def _draft(text: str | None, file: Path | None) -> str:
+    if (text is None) == (file is None):
+        raise UserError("Give either a draft, or --file with the file that holds it.")
+    if text is not None and text != "-":
+        # A draft of one word may share its name with a file that has no suffix.
+        if FILE_NAME.fullmatch(text) or (os.path.isfile(text) and not text.isalpha()):
+            raise UserError(f"'{text}' looks like a file's name. To check what the file holds, use --file.")
+        return text
+    with file.open("rb") if file else nullcontext(sys.stdin.buffer) as stream:
+        content = stream.read(MAX_DRAFT_BYTES + 1)
+    if len(content) > MAX_DRAFT_BYTES:
+        raise UserError(f"The draft is far over the limit of {MAX_CHARACTERS:,} characters. Split it.")
+    return content.decode("utf-8-sig", "surrogateescape")
 
 
 def evaluate(
@@ -95,11 +119,12 @@ def sql(
     parameters: Annotated[
         list[str] | None, typer.Option("--param", metavar="NAME=TEXT", help="The value of :NAME in the query.")
     ] = None,
+    write: Annotated[bool, typer.Option("--write", help="Allow a statement that changes something.")] = False,
     output: Annotated[Format, typer.Option("--format")] = Format.table,
     overrides: Overrides = None,
     verbose: Verbose = False,
 ) -> None:
-    """Run Spark SQL, with every table of the workspace under its name."""
+    """Run Spark SQL, with every table of the workspace under its name. Without --write it only reads."""
     if (query is None) == (saved is None) or (saved is not None and saved not in SAVED_QUERIES):
         raise UserError(f"Give either a query, or --saved with one of: {', '.join(SAVED_QUERIES)}.")
     if wrong := [given for given in parameters or [] if "=" not in given]:
@@ -110,7 +135,8 @@ def sql(
         raise UserError(f"The saved query {saved} needs --param expression=...")
     from isogloss.pipeline.queries import run_query
 
-    names, rows = run_query(workspace, text, values, load_settings("laptop", overrides or []), output == Format.json)
+    settings = load_settings(overrides=overrides or [])
+    names, rows = run_query(workspace, text, values, settings, output == Format.json, write)
     if output == Format.json:
         sys.stdout.writelines(f"{row}\n" for row in rows)
     else:

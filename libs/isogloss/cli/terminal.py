@@ -1,6 +1,7 @@
 """Results on standard output. Authors' text is never read as markup, an escape sequence or a formula."""
 
 import csv
+import math
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -11,7 +12,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from isogloss.config.sections import Groups
+from isogloss.study import Study
 
 MAX_TABLE_ROWS = 1000
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -47,29 +48,30 @@ def print_csv(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         writer.writerow(f"'{v}" if isinstance(v, str) and v.startswith(FORMULA_STARTS) else v for v in row)
 
 
-def print_top_expressions(top: dict[str, list[dict[str, Any]]] | None, groups: Groups) -> None:
-    if top is None:
+def print_top_expressions(study: Study, count: int) -> None:
+    names = study.names
+    if not study.found_difference:
         print(
-            f"Found no difference between {groups.target.name} and {groups.reference.name}: "
+            f"Found no difference between {names['target']} and {names['reference']}: "
             "the classifier does no better than chance on test authors."
         )
         return
-    for side, rows in top.items():
-        print(f"\nMost typical of {groups.side(side).name}")
-        if not rows:
+    for side, rows in study.top_expressions(count).items():
+        print(f"\nMost typical of {names[side]}")
+        if rows.empty:
             print("No frequent expression leans this way. Add text, or lower scoring.min_count.")
             continue
-        numbers = ["score", "95% interval", f"in {groups.target.name}", f"in {groups.reference.name}"]
+        numbers = ["score", "95% interval", *(f"in {name}" for name in names.values())]
         columns = [
             Column("expression"),
             *(Column(_cell(name), justify="right") for name in numbers),
             *map(Column, ["kind", "counterpart"]),
         ]
-        _print(columns, map(_top_row, rows))
+        _print(columns, map(_top_row, rows.to_dict("records")))
 
 
 def _top_row(row: dict[str, Any]) -> list[Any]:
-    interval = "" if row["score_low"] is None else "{score_low:+.2f} to {score_high:+.2f}".format_map(row)
+    interval = "" if math.isnan(row["score_low"]) else "{score_low:+.2f} to {score_high:+.2f}".format_map(row)
     counts = [row["target_count"], row["reference_count"]]
     kind = row["kind"] + ", topical" * row["topical"]
     return [row["expression"], f"{row['score']:+.2f}", interval, *counts, kind, row["counterpart"] or ""]

@@ -29,12 +29,21 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content
 
 
-def load_settings(config: str = "laptop", overrides: Sequence[str] = ()) -> Settings:
-    merged = _merge(_read_chain(config, Path(), ()), _parse_overrides(overrides))
+def load_settings(
+    config: str = "laptop", overrides: Sequence[str] = (), remembered: dict[str, Any] | None = None
+) -> Settings:
+    """What a workspace has `remembered` stands over the profile or file, and under the overrides."""
+    merged = _merge(_merge(_read_chain(config, Path(), ()), remembered or {}), _parse_overrides(overrides))
     try:
         return Settings.model_validate(merged)
     except ValidationError as error:
         raise UserError(_explain(error.errors()[0])) from None
+
+
+def store_settings(config: str | None, overrides: Sequence[str]) -> Settings:
+    """Enough to reach a workspace. The other overrides may make sense only over the settings that it remembers."""
+    usable = [given for given in overrides if config or given.lstrip().startswith("spark")]
+    return load_settings(config or "laptop", usable)
 
 
 def _read_chain(name: str, folder: Path, seen: tuple[Path, ...]) -> dict[str, Any]:
@@ -75,6 +84,9 @@ def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     if "values" in changes:
         # A side with new members must not keep the old side's name.
         merged.pop("name", None)
+    if "by" in merged and changes.get("by", merged["by"]) != merged["by"]:
+        # These belong to the old way of grouping.
+        merged |= {"column": None, "subreddits": []}
     for key, value in changes.items():
         inherited = merged.get(key)
         if isinstance(value, dict):

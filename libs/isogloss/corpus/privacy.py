@@ -35,3 +35,7 @@ def mask_name(text: str, name: str | None) -> str:
 def mask_profile(subreddit: str | None) -> str | None:
     """A post on someone's profile is filed under the subreddit u_NAME."""
     return "u_[user]" if subreddit and _PROFILE.match(subreddit) else subreddit
+
+
+def mask_paths(text: str) -> str:
+    return re.sub(r"(?<=/)u_[\w-]+", "u_[user]", text)

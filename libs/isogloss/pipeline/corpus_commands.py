@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from isogloss.config.sections import Settings
+from isogloss.corpus.privacy import pseudonym
 from isogloss.errors import UserError
-from isogloss.pipeline.erasure import forgetting
+from isogloss.pipeline.erasure.forgetting import Erasure, PostKey, forget
+from isogloss.pipeline.erasure.requests import post_id, user_name
 from isogloss.pipeline.runner import opened, run_stages, with_inputs
 from isogloss.pipeline.spark.jars import find_java
 from isogloss.pipeline.spark.session import find_workspace
-from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import ingest
-from isogloss.progress import log
 
 
 def run_crawl(out: str, settings: Settings, recheck: bool) -> None:
@@ -27,29 +27,25 @@ def run_crawl(out: str, settings: Settings, recheck: bool) -> None:
         # Before the crawl, so that a file which these settings cannot read is told of at once.
         job = with_inputs(job)
         crawler = Crawler(reddit, workspace.secret())
-        if recheck:
-            findings = deletions.recheck(job, crawler)
-            _forget_deleted(job, findings.author_ids(), findings.post_ids())
         crawl = Crawl(job, crawler)
+        if recheck:
+            crawl.restore(deletions.recheck(job, crawler))
         crawl.fetch(subreddits)
-        _forget_deleted(job, [], deletions.seen_deleted(job))
+        deletions.erase_seen_gone(job)
         run_stages(job, stages)
         crawl.finish()
 
 
-def _forget_deleted(job: Job, author_ids: list[str], post_ids: list[str]) -> None:
-    if author_ids or post_ids:
-        log.info("crawl: deleted on Reddit: %s", forgetting.forget(job, author_ids, post_ids).in_words())
-
-
-def run_forget(location: str, settings: Settings, authors: Sequence[str], posts: Sequence[str]) -> forgetting.Erasure:
-    names, post_ids = list(map(forgetting.user_name, authors)), list(map(forgetting.post_id, posts))
-    if not (names or post_ids):
+def run_forget(location: str, settings: Settings, authors: Sequence[str], posts: Sequence[str]) -> Erasure:
+    names, post_keys = list(map(user_name, authors)), [PostKey(post_id(typed)) for typed in posts]
+    if not (names or post_keys):
         raise UserError("There is nothing to forget. Give --author NAME or --comment ID.")
     workspace = find_workspace(location, settings)
-    if not workspace.table_names():
-        raise UserError(f"{workspace.root} holds no tables. Give the --out folder of a run.")
+    # A first run that failed has made no table, and may have left posts among its unfinished work.
+    if not workspace.marker.exists():
+        workspace.require_tables()
     if names and not workspace.secret_file.exists():
         raise UserError(f"{workspace.secret_file} is missing, and an author cannot be found without it. Put it back.")
     with opened(workspace, settings) as job:
-        return forgetting.forget_named(job, names, post_ids)
+        secret = workspace.secret()
+        return forget(job, [pseudonym(secret, name) for name in names], post_keys)

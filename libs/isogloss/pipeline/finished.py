@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from isogloss.config.loading import load_settings
-from isogloss.pipeline.spark.session import find_workspace, start_spark
-from isogloss.pipeline.spark.tables import Tables
+from isogloss.pipeline.spark.session import find_workspace
 from isogloss.pipeline.stage import Job
 from isogloss.study import Study
 
@@ -18,5 +17,4 @@ def open_finished(location: str, overrides: Sequence[str]) -> tuple[Job, list[st
 def job_of(study: Study, overrides: Sequence[str]) -> Job:
     settings = study.settings(overrides)
     workspace = find_workspace(str(study.root), settings)
-    spark = start_spark(settings, workspace)
-    return Job(spark, settings, workspace, Tables(spark, workspace), [])
+    return Job.on(workspace, settings)

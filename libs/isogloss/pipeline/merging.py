@@ -3,6 +3,7 @@
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
+from isogloss.corpus.posts import GONE
 from isogloss.pipeline.sources import CRAWL
 
 # What becomes of a record. They are the columns of `inputs`.
@@ -13,11 +14,13 @@ KEPT, REJECTED, NO_GROUP, DUPLICATE, FORGOTTEN = OUTCOMES = (
     "duplicate",
     "forgotten",
 )
+# Its author has deleted a post for good. What a moderator or a filter has removed often comes back.
+DELETED, *REMOVED = GONE
 
 
-def given_id() -> Column:
+def given_id(column: str = "id") -> Column:
     """The id as its file has it."""
-    return F.regexp_replace("id", r"~\d+$", "")
+    return F.regexp_replace(column, r"~\d+$", "")
 
 
 def from_reddit() -> Column:
@@ -39,7 +42,8 @@ def _sameness_among_copies() -> Column:
 
 
 def without_deleted_text(posts: DataFrame, deletions: DataFrame) -> DataFrame:
-    """A post that any source shows as deleted loses its text."""
+    """A post that any source shows as deleted loses its text. Adds `may_return`, for the crawl's notes of a removal."""
+    posts = posts.withColumn("may_return", (F.col("source") == CRAWL) & F.col("body").isin(*REMOVED))
     notices = deletions.groupBy("id", "created_at").agg(F.min("body").alias("notice"))
     return posts.join(notices, ["id", "created_at"], "left").withColumn("body", F.coalesce("notice", "body"))
 
@@ -47,7 +51,8 @@ def without_deleted_text(posts: DataFrame, deletions: DataFrame) -> DataFrame:
 def with_outcomes(posts: DataFrame, partitions: int) -> DataFrame:
     """From posts with `is_wanted` and `is_forgotten`. Which copy is kept does not depend on when each was read."""
     # The fullest copy is kept. A file's comes before the crawl's, which is still at hand if the file is left out.
-    order = (~from_reddit(), F.col("source") == CRAWL, "source", "line")
+    # But a removal is kept as the crawl's, so that the text is back once the crawl sees it again.
+    order = (~F.col("may_return"), ~from_reddit(), F.col("source") == CRAWL, "source", "line")
     matched = posts.repartition(partitions, "id").withColumn("sameness", _sameness_among_copies())
     is_forgotten = F.max("is_forgotten").over(Window.partitionBy("id", "sameness"))
     marked = matched.withColumn("barred", F.when(is_forgotten, FORGOTTEN).when(~F.col("is_wanted"), NO_GROUP))

@@ -10,10 +10,11 @@ from pyspark.sql import functions as F
 from isogloss.pipeline import usage
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import classifier, scores
-from isogloss.pipeline.training.driver import Recipe, remove_models, train_model
+from isogloss.pipeline.training.driver import Recipe, train_model
 from isogloss.progress import log
-from isogloss.workspace.folder import ABLATION
-from isogloss.workspace.storage import Location, remove
+from isogloss.workspace.access import writing
+from isogloss.workspace.model_folders import ABLATION, remove_models
+from isogloss.workspace.storage import Location
 
 UNFILTERED = replace(classifier.STAGE, name=ABLATION, reads=("sentences",))
 RESCORING = replace(scores.SCORING, resumes=False)
@@ -21,7 +22,7 @@ RESCORING = replace(scores.SCORING, resumes=False)
 
 def rival_scores(job: Job, expressions: Sequence[str], with_ablation: bool) -> pd.DataFrame:
     """By expression: `occlusion` and, if asked for, `no_filter`."""
-    with job.workspace.writing():
+    with writing(job.workspace):
         try:
             wanted = job.tables.from_pandas("expression_scores", pd.DataFrame({"expression": expressions}))
             found = {"occlusion": _plain_occlusion(job, wanted)}
@@ -29,7 +30,6 @@ def rival_scores(job: Job, expressions: Sequence[str], with_ablation: bool) -> p
                 found["no_filter"] = _without_filter(job, wanted)
         finally:
             job.spark.catalog.clearCache()
-            remove(job.workspace.scratch)
     return pd.DataFrame(found)
 
 
@@ -51,7 +51,7 @@ def _without_filter(job: Job, wanted: DataFrame) -> pd.Series:
     recipe = Recipe(encoder, settings.filter, most_hidden=settings.classifier.most_hidden)
     examples = sentences.where("split = 'train'").withColumn("internationality", F.lit(None).cast("double"))
     model = train_model(job, UNFILTERED, examples, recipe)
-    remove_models(job, UNFILTERED, keep=model)
+    remove_models(model.parent, keep=[model.name])
     return _means(job, model, usage.first_spans(wanted, sentences))
 
 

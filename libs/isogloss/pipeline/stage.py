@@ -18,13 +18,21 @@ from isogloss.workspace.storage import Location
 
 @dataclass(frozen=True)
 class Job:
-    spark: SparkSession
     settings: Settings
     workspace: Workspace
     tables: Tables
-    inputs: list[Source]
-    # Of the stage that is being built: a digest of all that it depends on.
-    fingerprint: str = ""
+    inputs: list[Source] = field(default_factory=list)
+    # Of the stage that is being built: where it may keep finished chunks, and whether it is to reuse no model.
+    chunks: "Location | None" = None
+    is_forced: bool = False
+
+    @classmethod
+    def on(cls, workspace: Workspace, settings: Settings) -> "Job":
+        return cls(settings, workspace, Tables(workspace, settings))
+
+    @property
+    def spark(self) -> SparkSession:
+        return self.tables.spark
 
     def model_behind(self, stage: "Stage") -> Location:
         """The model that made the stage's current table."""

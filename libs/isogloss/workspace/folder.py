@@ -1,26 +1,22 @@
 """The folder, on a disk or in an object store, that holds a study's tables, models and secret."""
 
 import secrets
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
 from isogloss.errors import UserError
-from isogloss.workspace import locks
+from isogloss.workspace import delta
 from isogloss.workspace.addresses import locate, storage_errors
-from isogloss.workspace.storage import Location, entries, located, written
+from isogloss.workspace.storage import OWN_PREFIX, Location, entries, located, named, unfinished_in, written
 
 # Hadoop reads these as patterns, and the backtick would end a table's name in SQL.
 UNSAFE_CHARACTERS = "`*?[]{}\\:"
 # The stores whose clients can create a file only if it is absent, as the lock needs, with Hadoop's name for each.
 HADOOP_SCHEMES = {"s3": "s3a", "s3a": "s3a", "gs": "gs", "gcs": "gs", "abfs": "abfs", "abfss": "abfss"}
-# In a model's folder, once text that it learned from has been forgotten.
-STALE_FILE = "STALE"
-# Under models/: the classifier that `evaluate` trains without the filter.
-ABLATION = "no_filter"
+# Marks a folder as a workspace, and holds its format version and its settings.
+MARKER_FILE = "isogloss-workspace.json"
 SECRET_FILE = "secret.key"
-# Exists from the start of an erasure to its end.
-ERASING_FILE = ".isogloss-erasing"
+STUDY_FILE = "study.json"
 
 
 @dataclass(frozen=True)
@@ -43,11 +39,24 @@ class Workspace:
         return self.root / "tables" / name
 
     def has_table(self, name: str) -> bool:
-        return any(file.suffix == ".json" for file in entries(self.table(name) / "_delta_log"))
+        return delta.exists(self.table(name))
 
     def table_names(self) -> list[str]:
         with storage_errors(str(self.root)):
             return [folder.name for folder in entries(self.root / "tables") if self.has_table(folder.name)]
+
+    def require_tables(self) -> list[str]:
+        if not (names := self.table_names()):
+            raise UserError(f"{self.root} holds no tables. Give the --out folder of a run.")
+        return names
+
+    @property
+    def marker(self) -> Location:
+        return self.root / MARKER_FILE
+
+    @property
+    def study_file(self) -> Location:
+        return self.root / STUDY_FILE
 
     @property
     def models(self) -> Location:
@@ -61,34 +70,50 @@ class Workspace:
         """Copies of the hub's and the user's models, for a cluster's executors."""
         return self.root / "pretrained"
 
-    @property
-    def chunks(self) -> Location:
-        """What an unfinished stage has computed so far."""
-        return self.root / ".isogloss-chunks"
-
-    @property
-    def counterfactual_parts(self) -> Location:
-        """What an unfinished benchmark has found so far."""
-        return self.root / ".isogloss-counterfactuals"
-
     def index(self, source_key: str, part: str) -> Location:
         """What a dump's survey leaves for later runs. It holds no text and no author's id."""
         return self.root / "index" / f"{source_key}.{part}"
 
     def index_files(self) -> list[Location]:
-        return entries(self.root / "index")
+        folder = self.root / "index"
+        return [*named(folder, r"[0-9a-f]{16}\.(tags|deletions)"), *unfinished_in(folder)]
 
     @property
     def report(self) -> Location:
         return self.root / "report"
 
     @property
+    def report_page(self) -> Location:
+        return self.report / "index.html"
+
+    @property
+    def pending(self) -> Location:
+        """The work of runs that have not ended well, a folder for each stage and fingerprint."""
+        return self.root / f"{OWN_PREFIX}pending"
+
+    @property
+    def failures(self) -> Location:
+        """Rows for the table `runs`, which a run that fails may not change."""
+        return self.root / f"{OWN_PREFIX}failures"
+
+    @property
+    def journal(self) -> Location:
+        """Exists while a command's changes are being committed."""
+        return self.root / f"{OWN_PREFIX}journal"
+
+    @property
     def erasing(self) -> Location:
-        return self.root / ERASING_FILE
+        """Exists from the start of an erasure to its end."""
+        return self.root / f"{OWN_PREFIX}erasing"
+
+    @property
+    def counterfactual_parts(self) -> Location:
+        """What an unfinished benchmark has found so far."""
+        return self.root / f"{OWN_PREFIX}counterfactuals"
 
     @property
     def scratch(self) -> Location:
-        return self.root / ".isogloss-scratch"
+        return self.root / f"{OWN_PREFIX}scratch"
 
     @property
     def secret_file(self) -> Location:
@@ -104,6 +129,3 @@ class Workspace:
                 file.touch(mode=0o600)
                 file.write_text(secrets.token_hex(32), encoding="ascii")
         return bytes.fromhex(path.read_text(encoding="ascii"))
-
-    def writing(self) -> AbstractContextManager[None]:
-        return locks.locked(self.root) if isinstance(self.root, Path) else locks.leased(self.root)

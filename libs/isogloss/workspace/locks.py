@@ -14,7 +14,7 @@ from upath import UPath
 from isogloss.errors import UserError
 from isogloss.progress import log
 from isogloss.workspace.addresses import storage_errors
-from isogloss.workspace.storage import Location, entries
+from isogloss.workspace.storage import Location, named
 
 LOCK, LEASES = ".isogloss-lock", ".isogloss-leases"
 BEAT_SECONDS = 2.0
@@ -24,8 +24,9 @@ GIVE_UP_SECONDS = 35.0
 RELEASED = b"released"
 
 
-def _busy(root: Location) -> UserError:
-    return UserError(f"Another run is writing to {root}. Wait for it to end.")
+class BusyError(UserError):
+    def __init__(self, root: Location) -> None:
+        super().__init__(f"Another run is writing to {root}. Wait for it to end.")
 
 
 @contextmanager
@@ -36,7 +37,7 @@ def locked(root: Path) -> Iterator[None]:
         root.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except Timeout:
-        raise _busy(root) from None
+        raise BusyError(root) from None
     except OSError as error:
         raise UserError(f"Cannot write to {root}: {error.strerror}. Choose another --out.") from None
     try:
@@ -66,18 +67,22 @@ def leased(root: UPath) -> Iterator[None]:
             own.write_bytes(RELEASED)
 
 
+def _leases(folder: UPath) -> list[Location]:
+    return named(folder, r"\d{12}")
+
+
 def _take(root: UPath) -> UPath:
-    earlier = entries(root / LEASES)
+    earlier = _leases(root / LEASES)
     if earlier and _is_alive(root / LEASES / earlier[-1].name):
-        raise _busy(root)
+        raise BusyError(root)
     own = root / LEASES / f"{int(earlier[-1].name) + 1 if earlier else 0:012}"
     try:
         with own.open("xb") as file:
             file.write(b"taken")
     except FileExistsError:
-        raise _busy(root) from None
+        raise BusyError(root) from None
     if _is_overtaken(own):
-        raise _busy(root)
+        raise BusyError(root)
     for lease in earlier:
         lease.unlink(missing_ok=True)
     return own
@@ -104,7 +109,7 @@ def _content(lease: UPath) -> bytes:
 
 
 def _is_overtaken(own: UPath) -> bool:
-    return any(lease.name > own.name for lease in entries(own.parent))
+    return any(lease.name > own.name for lease in _leases(own.parent))
 
 
 def _beat(own: UPath, ended: threading.Event) -> None:

@@ -1,4 +1,4 @@
-"""One address and one set of keys for both clients of an S3 workspace: Spark's and Python's."""
+"""One address and one set of keys for all clients of an S3 workspace: Spark, fsspec and delta-rs."""
 
 import os
 from collections.abc import Mapping
@@ -33,11 +33,22 @@ def export_properties(properties: Mapping[str, str], location: str) -> None:
     os.environ.update(given)
 
 
+def endpoint() -> str | None:
+    """The address of a store other than Amazon's."""
+    return os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
+
+
+def delta_options() -> dict[str, str]:
+    """delta-rs takes the keys from the environment by itself."""
+    address = endpoint()
+    return {"aws_endpoint_url": address, "allow_http": str(address.startswith("http://")).lower()} if address else {}
+
+
 def default_properties() -> dict[str, str]:
     """What Python was told holds for Spark too. Spark takes the keys from the environment by itself."""
     properties: dict[str, str] = {}
-    if endpoint := os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL"):
-        properties |= {"endpoint": endpoint, "path.style.access": "true", "endpoint.region": "us-east-1"}
+    if address := endpoint():
+        properties |= {"endpoint": address, "path.style.access": "true", "endpoint.region": "us-east-1"}
     if region := os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION"):
         properties["endpoint.region"] = region
     if "AWS_ACCESS_KEY_ID" not in os.environ:

@@ -18,6 +18,8 @@ NEAR_CAP = 950
 # A profile may begin with a few pinned posts of any age.
 OLD_POSTS_TO_STOP = 10
 BRANCH_TRIES = 2
+# Values of removed_by_category. The others stand for a moderator, a filter or Reddit.
+BY_THE_AUTHOR = ("deleted", "author")
 Outcome = Literal["done", "capped", "partial", "unavailable", "failed"]
 
 
@@ -90,9 +92,14 @@ class Crawler:
 
     def current(self, post_ids: Iterable[str]) -> dict[str, Post]:
         """The posts as they are now. Reddit leaves out those that it does not know or may not show."""
+        return {post.id: post for post in filter(None, map(self._post, self._items(post_ids)))}
+
+    def revisit(self, post_ids: Iterable[str]) -> Visit:
+        return Visit("done", self._with_parents(self._items(post_ids), look_up=True))
+
+    def _items(self, post_ids: Iterable[str]) -> list[Any]:
         with asking():
-            items = list(self._reddit.info(fullnames=list(map(_fullname, post_ids))))
-        return {post.id: post for post in filter(None, map(self._post, items))}
+            return list(self._reddit.info(fullnames=list(map(_fullname, post_ids))))
 
     def _with_parents(self, items: Iterable[Any], look_up: bool) -> list[Crawled]:
         """Of a parent that is not among the items, only the author's id is kept."""
@@ -129,7 +136,9 @@ class Crawler:
         if isinstance(post := self._reader.from_fields(fields), str):
             return None
         # A link that was taken down has no text that could show it.
-        return post._replace(body=GONE[1]) if given.get("removed_by_category") else post
+        if (category := given.get("removed_by_category")) and post.body != GONE[0]:
+            return post._replace(body=GONE[0] if category in BY_THE_AUTHOR else GONE[1])
+        return post
 
 
 def _opened(more: Any) -> list[Any] | None:

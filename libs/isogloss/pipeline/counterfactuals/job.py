@@ -19,12 +19,13 @@ from isogloss.pipeline.spark.jars import find_java
 from isogloss.pipeline.spark.meter import metered
 from isogloss.pipeline.spark.session import affordable_cores, find_workspace, is_local
 from isogloss.pipeline.spark.shipping import ship
-from isogloss.pipeline.spark.tables import Origin
 from isogloss.pipeline.stage import Job
 from isogloss.progress import log
+from isogloss.workspace.delta import Origin
+from isogloss.workspace.model_folders import remove_model, remove_models
 from isogloss.workspace.schemas import columns
 from isogloss.workspace.stamps import digest
-from isogloss.workspace.storage import Location, entries, remove, stamp_of
+from isogloss.workspace.storage import Location, entries, named, stamp_of
 
 TABLE = "counterfactuals"
 # A worker comes to hold the models of every method.
@@ -52,7 +53,7 @@ def run_benchmark(datasets: Sequence[str], out: str, settings: Settings, redo: b
         if redo:
             _drop_parts(job, pending)
             for key in grid.trainings:
-                remove(tasks.models_folder(workspace) / key)
+                remove_model(tasks.models_folder(workspace) / key)
         log.info("counterfactuals: %s of %s cells to fill", len(pending), len(grid.cells))
         if pending:
             for name, folder in grid.folders.items():
@@ -132,7 +133,8 @@ def _commit(job: Job, filled: dict[Cell, Rows]) -> None:
     records = job.tables.origin(TABLE).sources | {cell.name: _record(job, cell, rows) for cell, rows in filled.items()}
     fresh = job.tables.frame(TABLE, [row for rows in filled.values() for row in rows])
     others = job.tables.read_or_empty(TABLE).join(fresh, CELL, "left_anti")
-    job.tables.replace(TABLE, others.unionByName(fresh).coalesce(1), Origin(digest(records), sources=records))
+    job.tables.stage_replacement(TABLE, others.unionByName(fresh).coalesce(1), Origin(digest(records), sources=records))
+    job.tables.commit()
     _drop_parts(job, list(filled))
 
 
@@ -159,13 +161,10 @@ def _record(job: Job, cell: Cell, rows: Rows) -> dict[str, Any]:
 
 
 def _tidy(job: Job) -> None:
-    remove(job.workspace.scratch)
     # The parts that remain are another grid's, which was cut short and still needs its models.
-    if not entries(job.workspace.counterfactual_parts):
+    if not named(job.workspace.counterfactual_parts, r".*\.json"):
         used = {key for record in job.tables.origin(TABLE).sources.values() for key in record["models"]}
-        for folder in entries(tasks.models_folder(job.workspace)):
-            if folder.name not in used:
-                remove(folder)
+        remove_models(tasks.models_folder(job.workspace), keep=used)
 
 
 def _summarised(job: Job) -> Results:
@@ -177,5 +176,6 @@ def _summarised(job: Job) -> Results:
     for name, table in derived.items():
         derived[name] = table = table[columns(name)]
         if job.tables.origin(name).fingerprint != made_from:
-            job.tables.replace(name, job.tables.from_pandas(name, table), Origin(made_from))
+            job.tables.stage_replacement(name, job.tables.from_pandas(name, table), Origin(made_from))
+    job.tables.commit()
     return Results(job.workspace.report, rows, *derived.values())

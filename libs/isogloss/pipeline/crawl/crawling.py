@@ -26,6 +26,8 @@ from isogloss.pipeline.erasure import tombstones
 from isogloss.pipeline.spark.chunks import Row
 from isogloss.pipeline.stage import Job
 from isogloss.progress import log, progress
+from isogloss.workspace.delta import unused_files
+from isogloss.workspace.storage import remove
 
 # What the driver holds between commits.
 MAX_WAITING_POSTS = 50_000
@@ -76,7 +78,15 @@ class Crawl:
                 self._histories()
         finally:
             self._commit()
-        self._job.tables.drop_old_versions("crawled")
+        # They hold the text of posts that have been deleted since.
+        for file in unused_files(self._job.workspace.table("crawled")):
+            remove(file)
+
+    def restore(self, post_ids: list[str]) -> None:
+        """Store anew the removed posts that are back. If that fails, the next recheck finds them again."""
+        if post_ids:
+            self._keep(self._attempt(partial(self._crawler.revisit, post_ids)))
+            self._commit()
 
     def finish(self) -> None:
         """Until this is stored, the same command goes on with this crawl, and lists the subreddits as it did."""
@@ -150,9 +160,12 @@ class Crawl:
         self._failures = 0
         return answer
 
-    def _note(self, entry: Row, visit: Visit) -> None:
+    def _keep(self, visit: Visit) -> None:
         for post, parent_author_id, author_tag in visit.posts:
             self._posts[post.id] = post._asdict() | {"parent_author_id": parent_author_id, "author_tag": author_tag}
+
+    def _note(self, entry: Row, visit: Visit) -> None:
+        self._keep(visit)
         self._entries.append(entry | {"outcome": visit.outcome, "newest_at": visit.newest_at})
         is_due = time.monotonic() - self._committed_at >= self._job.settings.crawl.commit_seconds
         if is_due or len(self._posts) >= MAX_WAITING_POSTS:
@@ -166,14 +179,16 @@ class Crawl:
             tables.upsert("crawled", tombstones.marked(tables, posts).where("not is_forgotten"))
         if self._entries:
             entries = [entry | {"crawl": self._number} for entry in self._entries]
-            tables.append("crawl_log", tables.frame("crawl_log", entries))
+            tables.stage_addition("crawl_log", entries)
+            tables.commit()
         self._posts, self._entries, self._committed_at = {}, [], time.monotonic()
 
     def _with_known_authors(self, posts: DataFrame) -> DataFrame:
         """A post stays its author's after the account is deleted, or forgetting the author would miss it."""
-        named = self._job.tables.read_or_empty("crawled").where(F.col("author_tag").isNotNull())
-        known = named.select("id", F.col("author_id").alias("known_id"), F.col("author_tag").alias("known_tag"))
-        author = {"author_id": F.coalesce("known_id", "author_id"), "author_tag": F.coalesce("known_tag", "author_tag")}
+        known = self._job.tables.read_or_empty("crawled")
+        known = known.select("id", F.col("author_id").alias("known_id"), F.col("author_tag").alias("known_tag"))
+        author_id = F.coalesce(F.when(F.col("author_tag").isNull(), F.col("known_id")), "author_id")
+        author = {"author_id": author_id, "author_tag": F.coalesce("author_tag", "known_tag")}
         return posts.join(known, "id", "left").withColumns(author)
 
     def _report(self) -> None:

@@ -3,7 +3,8 @@
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from isogloss.pipeline.merging import given_id, sameness
+from isogloss.corpus.posts import GONE
+from isogloss.pipeline.merging import REMOVED, given_id, sameness
 from isogloss.pipeline.spark.tables import Tables
 
 _QUOTED_LINE = r"(?m)^ {0,3}>.*$"
@@ -51,6 +52,22 @@ def marked(tables: Tables, posts: DataFrame) -> DataFrame:
         "parent_author_id": F.when(~answers_forgotten, F.col("parent_author_id")),
     }
     return flagged.withColumns(changes).select(*posts.columns, "is_forgotten", "is_scrubbed")
+
+
+def judged(tables: Tables, posts: DataFrame) -> DataFrame:
+    """As `marked`, and `is_withheld` where the text stands though the crawl has last seen the post as removed."""
+    posts = marked(tables, posts)
+    removals = tables.read_or_empty("crawled").where(F.col("body").isin(*REMOVED))
+    removals = removals.select(F.col("id").alias("removed_id"), F.col("created_at").alias("removed_at"))
+    is_same = (given_id() == F.col("removed_id")) & (F.col("created_at") == F.col("removed_at"))
+    is_withheld = F.col("removed_id").isNotNull() & ~F.col("body").isin(*GONE)
+    return posts.join(removals, is_same, "left").select(*posts.columns, is_withheld.alias("is_withheld"))
+
+
+def marked_sentences(tables: Tables, sentences: DataFrame) -> DataFrame:
+    """Adds `is_forgotten`, as far as `author_id` and `comment_id` tell."""
+    flagged = _flagged(tables, sentences, by_author=author_key("author_id"), by_id=post_key(given_id("comment_id")))
+    return flagged.select(*sentences.columns, (F.col("by_author") | F.col("by_id")).alias("is_forgotten"))
 
 
 def _flagged(tables: Tables, rows: DataFrame, **keys: Column) -> DataFrame:

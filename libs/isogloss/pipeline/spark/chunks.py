@@ -53,7 +53,7 @@ def map_chunks(job: Job, rows: DataFrame, work: Work, function: RowFunction) -> 
     partitions = job.settings.runtime.partitions or min(chunks, MAX_DEFAULT_PARTITIONS)
     ordered = chunked.repartitionById(partitions, "_chunk").sortWithinPartitions("_chunk", *work.key)
     schema = arrow_schema(work.schema)
-    folder = job.workspace.chunks / job.fingerprint
+    folder = job.chunks if work.resumes else None
 
     def compute(chunk: list[Row]) -> pa.Table:
         return pa.Table.from_pylist(list(function(chunk)), schema)
@@ -63,7 +63,7 @@ def map_chunks(job: Job, rows: DataFrame, work: Work, function: RowFunction) -> 
         def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             done = 0
             for number, chunk in _groups(batches, "_chunk"):
-                rows = _once(folder / f"{number}.parquet", partial(compute, chunk)) if work.resumes else compute(chunk)
+                rows = _once(folder / f"{number}.parquet", partial(compute, chunk)) if folder else compute(chunk)
                 yield from rows.to_batches()
                 done += sum(row[weight] for row in chunk) if weight else len(chunk)
                 meter.report(number % partitions, done)

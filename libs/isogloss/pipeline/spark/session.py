@@ -2,7 +2,9 @@
 
 import logging
 import os
+import signal
 import sys
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -79,7 +81,8 @@ def start_spark(settings: Settings, workspace: Workspace | None = None) -> Spark
         properties[key] = ",".join(dict.fromkeys(filter(None, [*own, *properties.get(key, "").split(",")])))
     properties = DEFAULTS | properties | REQUIRED
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    spark = _started(SparkSession.builder.config(map=properties))
+    with _interrupts_left_alone():
+        spark = _started(SparkSession.builder.config(map=properties))
     share_keys(spark, [workspace and workspace.root])
     return spark
 
@@ -123,6 +126,15 @@ def _hand_to_submitted_jvm(jars: list[Path]) -> None:
     if jvm := _submitted_jvm():
         for jar in jars:
             jvm.Thread.currentThread().getContextClassLoader().addURL(jvm.java.net.URL(jar.as_uri()))
+
+
+@contextmanager
+def _interrupts_left_alone() -> Iterator[None]:
+    """Spark's handler of Ctrl-C calls the JVM from within the call that it cuts off, and fails with a long trace."""
+    before = signal.getsignal(signal.SIGINT)
+    yield
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, before)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from isogloss.models.hub import shipped_name
 from isogloss.pipeline.spark.session import is_local
 from isogloss.pipeline.stage import Job
 from isogloss.workspace.stamps import digest
-from isogloss.workspace.storage import STAMP_FILE, stamp_of, written_folder
+from isogloss.workspace.storage import MANIFEST_FILE, STAMP_FILE, stamp_of, written_folder
 
 
 def ship(job: Job, name: str, source: str | Path) -> None:
@@ -15,7 +15,7 @@ def ship(job: Job, name: str, source: str | Path) -> None:
     if is_local(job.spark.sparkContext.master):
         return
     found = Path(source).iterdir() if Path(source).is_dir() else [Path(source)]
-    files = sorted(path for path in found if path.is_file() and path.name != STAMP_FILE)
+    files = sorted(path for path in found if path.is_file() and path.name not in (STAMP_FILE, MANIFEST_FILE))
     stamp = digest([(path.name, path.stat().st_size, path.stat().st_mtime) for path in files])
     target = job.workspace.pretrained / shipped_name(name)
     if stamp_of(target) != stamp:

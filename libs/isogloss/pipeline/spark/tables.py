@@ -1,150 +1,131 @@
-"""Delta tables of a workspace. What a table was made from is stored in the same commit as its rows."""
+"""A workspace's tables as DataFrames. New rows are first staged, and a command commits them all together."""
 
-import json
 import uuid
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
-from urllib.parse import unquote
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 from delta import DeltaTable
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import StructType
 
-from isogloss.study import FORMAT_PROPERTY, FORMAT_VERSION, ORIGIN_PROPERTY, check_format
+from isogloss.config.sections import Settings
+from isogloss.pipeline.spark.session import start_spark
+from isogloss.workspace import delta, journal
+from isogloss.workspace.delta import Origin, TableState
 from isogloss.workspace.folder import Workspace
+from isogloss.workspace.journal import Change
 from isogloss.workspace.schemas import SCHEMAS, columns, ddl
-from isogloss.workspace.storage import entries, remove
+from isogloss.workspace.storage import Location, remove, written
 
-# Commits that change no row.
-UPKEEP = ("VACUUM", "OPTIMIZE", "SET TBLPROPERTIES")
-HISTORY_SEARCHED = 200
-
-
-@dataclass(frozen=True)
-class Origin:
-    """Stored with a table: a digest of the inputs and settings behind it, and its stage's other results."""
-
-    fingerprint: str = ""
-    metrics: dict[str, float] = field(default_factory=dict)
-    model: str | None = None
-    # New each time that a model is trained, since training on a GPU does not repeat exactly.
-    training_run: str | None = None
-    # What ingest holds of each input file.
-    sources: dict[str, Any] = field(default_factory=dict)
-    # A digest of the rows, so that a rerun which gives the same ones leaves the later stages alone.
-    content: str | None = None
-    # When `forget` last changed the rows, or the text behind them.
-    stale_since: str | None = None
-    # Seconds that parts of the stage took.
-    timings: dict[str, float] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class TableState:
-    origin: Origin
-    # The table's version, if someone has changed it since its stage wrote it.
-    edited_version: int | None = None
-
-    @property
-    def identity(self) -> list[Any]:
-        origin = self.origin
-        return [origin.content or origin.fingerprint, origin.training_run, origin.stale_since, self.edited_version]
+ARROW_TYPES = {"bigint": pa.int64(), "int": pa.int32(), "boolean": pa.bool_(), "timestamp": pa.timestamp("us", "UTC")}
+# A few rows on the driver are written without Spark.
+Rows = DataFrame | Sequence[dict[str, Any]]
 
 
 def arrow_schema(columns: str) -> pa.Schema:
-    """From DDL. Spark parses it, so this is for the driver only."""
-    schema = StructType.fromDDL(columns)
-    assert isinstance(schema, StructType)
-    return to_arrow_schema(schema, timezone="UTC")
+    """From DDL."""
+    fields = (column.split() for column in columns.split(","))
+    return pa.schema((name, ARROW_TYPES.get(kind, kind)) for name, kind in fields)
 
 
 class Tables:
-    def __init__(self, spark: SparkSession, workspace: Workspace) -> None:
-        self._spark = spark
-        self._workspace = workspace
-        self._states: dict[str, TableState] = {}
+    """What is staged hides what is committed, so each stage of a run reads the work of those before it."""
+
+    def __init__(self, workspace: Workspace, settings: Settings) -> None:
+        self._workspace, self._settings = workspace, settings
+        self._committed: dict[str, TableState | None] = {}
+        self._staged: dict[str, tuple[Change, TableState]] = {}
+
+    @cached_property
+    def spark(self) -> SparkSession:
+        """Started on first use: a run with nothing to do needs none."""
+        return start_spark(self._settings, self._workspace)
+
+    def committed(self, name: str) -> TableState | None:
+        if name not in self._committed:
+            self._committed[name] = delta.state_of(self._workspace.table(name))
+        return self._committed[name]
 
     def state(self, name: str) -> TableState | None:
-        if name not in self._states and self._workspace.has_table(name):
-            table = DeltaTable.forPath(self._spark, str(self._workspace.table(name)))
-            properties = table.detail().collect()[0].properties
-            check_format(name, properties)
-            recent = table.history(HISTORY_SEARCHED).collect()
-            last = next((commit for commit in recent if not commit.operation.startswith(UPKEEP)), recent[0])
-            origin = Origin(**json.loads(properties.get(ORIGIN_PROPERTY, "{}")))
-            self._states[name] = TableState(origin, None if last.operation.endswith("AS SELECT") else last.version)
-        return self._states.get(name)
+        return self._staged[name][1] if name in self._staged else self.committed(name)
 
     def origin(self, name: str) -> Origin:
         state = self.state(name)
         return state.origin if state else Origin()
 
     def read(self, name: str) -> DataFrame:
-        return self._spark.read.format("delta").load(str(self._workspace.table(name)))
+        state = self.state(name)
+        assert state, name
+        rows = self.scan(state.files, StructType.fromJson(state.schema)) if state.is_plain else self.delta(name)
+        lacking = [(column, kind) for column, kind, _ in SCHEMAS.get(name, []) if column not in rows.columns]
+        return rows.withColumns({column: F.lit(None).cast(kind) for column, kind in lacking})
 
     def read_or_empty(self, name: str) -> DataFrame:
         return self.read(name) if self.state(name) else self.frame(name)
 
+    def delta(self, name: str) -> DataFrame:
+        """Through Spark's own Delta reader, which takes seconds to open a table."""
+        return self.spark.read.format("delta").load(str(self._workspace.table(name)))
+
+    def scan(self, files: Sequence[Location], schema: StructType | str) -> DataFrame:
+        return self.spark.read.schema(schema).parquet(*map(str, files))
+
     def frame(self, name: str, rows: Sequence[dict[str, Any]] = ()) -> DataFrame:
         """A few rows from the driver, in the shape of a table."""
-        return self._spark.createDataFrame(pa.Table.from_pylist(rows, arrow_schema(ddl(name))))
+        return self.spark.createDataFrame(pa.Table.from_pylist(rows, arrow_schema(ddl(name))))
 
     def from_pandas(self, name: str, rows: pd.DataFrame) -> DataFrame:
         """Those of a table's columns that the rows have, with null for NaN."""
         schema = pa.schema(field for field in arrow_schema(ddl(name)) if field.name in rows)
-        return self._spark.createDataFrame(pa.Table.from_pandas(rows, schema, preserve_index=False))
+        return self.spark.createDataFrame(pa.Table.from_pandas(rows, schema, preserve_index=False))
 
-    def replace(self, name: str, rows: DataFrame, origin: Origin) -> None:
-        """One commit: a reader sees the old table or the new one."""
-        self.state(name)
-        writer = _conformed(name, rows).writeTo(f"delta.`{self._workspace.table(name)}`").using("delta")
-        writer = writer.tableProperty(FORMAT_PROPERTY, str(FORMAT_VERSION))
-        # The smallest and largest value of each column would put text in the log, where it cannot be erased.
-        writer = writer.tableProperty("delta.dataSkippingNumIndexedCols", "0")
-        writer.tableProperty(ORIGIN_PROPERTY, json.dumps(asdict(origin))).createOrReplace()
-        self._states[name] = TableState(origin)
+    def write(self, name: str, rows: Rows, folder: "Location | None" = None) -> Location:
+        """As Parquet files in the table's shape. By default they last until the command ends."""
+        folder = folder or self._workspace.scratch / f"{name}-{uuid.uuid4().hex}"
+        remove(folder)
+        if isinstance(rows, DataFrame):
+            _conformed(name, rows).write.parquet(str(folder))
+        else:
+            with written(folder / f"part-00000-{uuid.uuid4()}-c000.snappy.parquet") as file, file.open("wb") as stream:
+                pq.write_table(pa.Table.from_pylist(rows, arrow_schema(ddl(name))), stream)
+        return folder
 
-    def append(self, name: str, rows: DataFrame) -> None:
-        if self._create(name, rows):
-            return
-        _conformed(name, rows).write.format("delta").mode("append").save(str(self._workspace.table(name)))
+    def stage(self, change: Change) -> None:
+        earlier = state.files if change.append and (state := self.committed(change.table)) else []
+        files = [*earlier, *delta.data_files(change.folder)]
+        self._staged[change.table] = change, TableState(change.origin, files, delta.schema_of(change.table))
+
+    def stage_replacement(self, name: str, rows: Rows, origin: Origin) -> None:
+        self.stage(Change(name, self.write(name, rows), origin))
+
+    def stage_addition(self, name: str, rows: Rows) -> None:
+        self.stage(Change(name, self.write(name, rows), Origin(uuid.uuid4().hex), append=True))
+
+    def commit(self, texts: Mapping[str, str] | None = None, spent: Sequence[Location] = ()) -> None:
+        """All that is staged, together with new `texts` for files of the workspace."""
+        changes = [change for change, _ in self._staged.values()]
+        for name in self._staged:
+            self._committed.pop(name, None)
+        self._staged = {}
+        journal.commit(self._workspace, changes, texts or {}, spent)
 
     def upsert(self, name: str, rows: DataFrame) -> None:
-        """By `id`, which must be unique among the rows."""
-        if self._create(name, rows):
+        """By `id`, which must be unique among the rows. It is committed at once."""
+        if not self.state(name):
+            self.stage_addition(name, rows)
+            self.commit()
             return
-        table = DeltaTable.forPath(self._spark, str(self._workspace.table(name))).alias("old")
+        table = DeltaTable.forPath(self.spark, str(self._workspace.table(name))).alias("old")
         merge = table.merge(_conformed(name, rows).alias("new"), "old.id = new.id")
         differs = " or ".join(f"not old.{column} <=> new.{column}" for column in columns(name))
+        del self._committed[name]
         merge.whenMatchedUpdateAll(differs).whenNotMatchedInsertAll().execute()
-
-    def _create(self, name: str, rows: DataFrame) -> bool:
-        """Where the table exists already, its state is about to change."""
-        self._states.pop(name, None)
-        is_new = not self._workspace.has_table(name)
-        if is_new:
-            self.replace(name, rows, Origin(uuid.uuid4().hex))
-        return is_new
-
-    def drop_old_versions(self, name: str) -> None:
-        """Delete every data file that is not in use. VACUUM would spare hidden and brand-new ones."""
-        if not self._workspace.has_table(name):
-            return
-        folder = self._workspace.table(name)
-        used = {unquote(uri.rpartition("/")[2]) for uri in self.read(name).inputFiles()}
-        used |= {f".{file}.crc" for file in used}
-        for path in entries(folder):
-            if path.name not in used and path.name != "_delta_log":
-                remove(path)
 
 
 def _conformed(name: str, rows: DataFrame) -> DataFrame:
-    cast = (
-        F.col(column).cast(kind).alias(column, metadata={"comment": comment}) for column, kind, comment in SCHEMAS[name]
-    )
-    return rows.select(*cast)
+    return rows.selectExpr(*(f"cast(`{column}` as {kind}) as `{column}`" for column, kind, _ in SCHEMAS[name]))

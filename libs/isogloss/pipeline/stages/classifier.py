@@ -16,9 +16,9 @@ from isogloss.pipeline.stages import filter
 from isogloss.pipeline.stages.baselines import collect_sample, tfidf_quality
 from isogloss.pipeline.training.driver import Recipe, train_model
 from isogloss.progress import log
+from isogloss.study import CHANCE_METRIC, beats_chance
 from isogloss.workspace.storage import Location
 
-SIGNIFICANCE = 0.01
 MIN_KEPT_SENTENCES = 10
 TESTING = Work(
     "testing",
@@ -30,7 +30,7 @@ TESTING = Work(
 
 def found_difference(job: Job) -> bool:
     """Whether the current classifier beats chance on test authors."""
-    return job.tables.origin(STAGE.main_table).metrics["p-value against chance"] < SIGNIFICANCE
+    return beats_chance(job.tables.origin(STAGE.main_table).metrics[CHANCE_METRIC])
 
 
 def kept_sentences(sentences: DataFrame, filtered: DataFrame) -> DataFrame:
@@ -54,7 +54,7 @@ def build(job: Job, sentences: DataFrame, filtered: DataFrame) -> Output:
     metrics = {
         "test AUC": auc(margins, is_target),
         "test balanced accuracy": balanced_accuracy(margins > 0, is_target),
-        "p-value against chance": chance_p_value(margins, is_target, test.author_id.to_numpy(), job.settings.seed),
+        CHANCE_METRIC: chance_p_value(margins, is_target, test.author_id.to_numpy(), job.settings.seed),
         **tfidf_quality(job, sentences),
     }
     summary = "AUC {test AUC:.3f} on all sentences of test authors; tf-idf {test AUC of tf-idf:.3f}."

@@ -6,17 +6,20 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from isogloss.config.sections import SIDES, Filter, Runtime, Settings
+from isogloss.models.calibration import Cuts, calibrate
 from isogloss.models.hub import model_folder
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
-from isogloss.pipeline.stage import Job, Output, Stage, counts_by, own_model_files
+from isogloss.pipeline.stage import Job, Output, Stage, own_model_files
 from isogloss.pipeline.stages.baselines import collect_sample, internationality_accuracy
 from isogloss.pipeline.training.driver import Recipe, train_model
 from isogloss.workspace.storage import Location
 
+CLASSES = [*SIDES, "neutral"]
+ROUNDING = 1e-9
 FILTERING = Work(
     "filtering",
     "sentences",
@@ -36,29 +39,26 @@ def build(job: Job, sentences: DataFrame, authors: DataFrame) -> Output:
     folder = train_model(job, STAGE, rows.where("split = 'train'"), recipe(job.settings.filter))
     logits = map_chunks(job, rows, FILTERING, partial(predict, folder, job.settings.runtime))
 
-    says_target = F.col("target") >= F.col("reference")
-    judged = logits.withColumns(
-        {
-            "sureness": F.greatest("target", "reference") - F.col("neutral"),
-            "right": says_target == (F.col("side") == "target"),
-        }
-    )
-    figures = ["sureness", "right", "is_target", "internationality"]
-    validation, test = (collect_sample(job, judged, split, figures) for split in ("validation", "test"))
+    figures = [*CLASSES, "is_target", "internationality"]
+    validation, test = (collect_sample(job, logits, split, figures) for split in ("validation", "test"))
     share = job.settings.filter.neutral_share
-    cut = (
-        float(np.quantile(validation.sureness, share))
-        if share
-        else float(judged.agg(F.min("sureness")).collect()[0][0])
-    )
+    cuts = calibrate(validation[CLASSES].to_numpy(), validation.is_target.to_numpy(), share)
+    if not share:
+        # Not even a sentence that is less sure than all those of the sample is to be neutral.
+        lowest = logits.agg(F.min(F.greatest(*_excesses(cuts).values()))).collect()[0][0] - ROUNDING
+        cuts = Cuts(cuts.target + lowest, cuts.reference + lowest)
 
-    filtered = _with_probabilities(judged, cut).withColumn("kept", F.col("right") & (F.col("sureness") >= cut))
-    kept = counts_by(filtered.where("kept"), "side")
-    metrics = _quality("validation", validation, cut, share) | _quality("test", test, cut, share)
+    filtered = _decided(logits, cuts)
+    counted = filtered.groupBy("side").agg(F.count_if("kept"), F.count("*")).collect()
+    kept, sizes = ({row[0]: row[at] for row in counted} for at in (1, 2))
+    metrics = _quality("validation", validation, cuts, share) | _quality("test", test, cuts, share)
     metrics["test balanced accuracy of internationality alone"] = internationality_accuracy(validation, test)
-    metrics |= {"neutral cut": cut} | {f"{side} sentences kept": kept.get(side, 0) for side in SIDES}
+    for side, cut in zip(SIDES, cuts, strict=True):
+        metrics |= {f"{side} cut": cut, f"{side} sentences kept": kept[side]}
+        metrics[f"{side} share kept"] = kept[side] / sizes[side]
+    shares = [f"{kept[s] / sizes[s]:.1%} of the {job.settings.groups.side(s).name} sentences" for s in SIDES]
     summary = "On test authors, {test neutral share:.1%} neutral and {test accuracy:.1%} right on the rest."
-    summary = f"Kept {sum(kept.values()):,} sentences. {summary.format_map(metrics)}"
+    summary = f"Kept {sum(kept.values()):,}: {' and '.join(shares)}. {summary.format_map(metrics)}"
     return Output({"filtered_sentences": filtered}, metrics, folder, summary)
 
 
@@ -82,25 +82,29 @@ def predict(folder: Location, runtime: Runtime, rows: list[Row]) -> Iterator[Row
         yield row | {"target": target, "reference": reference, "neutral": neutral}
 
 
-def _with_probabilities(logits: DataFrame, cut: float) -> DataFrame:
-    """The cut is added to the neutral logit, so that the likeliest class is also the decision."""
-    shifted = {
-        "p_target": F.col("target"),
-        "p_reference": F.col("reference"),
-        "p_neutral": F.col("neutral") + cut,
-    }
-    odds = {name: F.exp(logit - F.greatest(*shifted.values())) for name, logit in shifted.items()}
+def _excesses(cuts: Cuts) -> dict[str, Column]:
+    return {side: F.col(side) - F.col("neutral") - cut for side, cut in zip(SIDES, cuts, strict=True)}
+
+
+def _decided(logits: DataFrame, cuts: Cuts) -> DataFrame:
+    """Each side's cut is taken off its logit, so that the likeliest class is also the decision."""
+    shifted = _excesses(cuts) | {"neutral": F.lit(0.0)}
+    highest = F.greatest(*shifted.values())
+    odds = {f"p_{name}": F.exp(logit - highest) for name, logit in shifted.items()}
     total = sum(odds.values(), F.lit(0.0))
-    return logits.withColumns({name: value / total for name, value in odds.items()})
+    decision = F.when(shifted["target"] == highest, "target").when(shifted["reference"] == highest, "reference")
+    probabilities = {name: value / total for name, value in odds.items()}
+    return logits.withColumns(probabilities | {"kept": decision.eqNullSafe(F.col("side"))})
 
 
-def _quality(split: str, rows: pd.DataFrame, cut: float, share: float) -> dict[str, float]:
-    sure = rows.sureness >= cut
-    surest = rows.sureness >= rows.sureness.quantile(share)
+def _quality(split: str, rows: pd.DataFrame, cuts: Cuts, share: float) -> dict[str, float]:
+    logits = rows[CLASSES].to_numpy()
+    confidence, is_right = cuts.confidence(logits), cuts.is_right(logits, rows.is_target.to_numpy())
+    most_confident = confidence >= np.quantile(confidence, share)
     return {
-        f"{split} neutral share": float(1 - sure.mean()),
-        f"{split} accuracy": float(rows.right[sure].mean()),
-        f"{split} accuracy at exactly the configured share": float(rows.right[surest].mean()),
+        f"{split} neutral share": float((confidence < 0).mean()),
+        f"{split} accuracy": float(is_right[confidence >= 0].mean()),
+        f"{split} accuracy at exactly the configured share": float(is_right[most_confident].mean()),
     }
 
 
@@ -111,4 +115,5 @@ STAGE = Stage(
     settings=("filter", "seed", "runtime.precision"),
     build=build,
     prepare=prepare,
+    revision=2,
 )

@@ -2,7 +2,6 @@
 
 import io
 import math
-import re
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 
@@ -15,9 +14,9 @@ from isogloss.pipeline.spark.shipping import ship
 from isogloss.pipeline.stage import Job, Stage, counts_by, own_model_files
 from isogloss.pipeline.training.distributor import Distributor
 from isogloss.progress import log
-from isogloss.workspace.folder import STALE_FILE
+from isogloss.workspace.model_folders import STALE_FILE, checkpoint_of, remove_model
 from isogloss.workspace.stamps import digest, file_stamps
-from isogloss.workspace.storage import Location, entries, remove, stamp_of
+from isogloss.workspace.storage import Location, stamp_of
 
 # `min_steps` lengthens training on a small corpus, but not so far that the model learns it by heart.
 MAX_EPOCHS_FOR_MIN_STEPS = 3
@@ -60,18 +59,17 @@ def train_model(job: Job, stage: Stage, examples: DataFrame, recipe: Recipe) -> 
         file_stamps(own_model_files(recipe.encoder)),
         [job.settings.seed, job.settings.runtime.precision, stage.revision],
     )
-    folder = job.workspace.model(stage.name, key)
-    if (folder / STALE_FILE).exists():
-        remove(folder)
+    in_use = (state := job.tables.committed(stage.main_table)) and state.origin.model
+    folder = job.workspace.model(stage.name, in_use if in_use in (key, f"{key}-2") else key)
+    if folder.name == in_use and (job.is_forced or (folder / STALE_FILE).exists()):
+        # The study keeps its model until this run has ended well.
+        folder = folder.with_name(f"{key}-2" if in_use == key else key)
+    if job.is_forced or (folder / STALE_FILE).exists():
+        remove_model(folder)
+        remove_model(checkpoint_of(folder).parent)
     if not stamp_of(folder):
         _train(job, examples, recipe, folder)
     return folder
-
-
-def remove_models(job: Job, stage: Stage, keep: "Location | None") -> None:
-    for folder in entries(job.workspace.models / stage.name):
-        if re.match("[0-9a-f]{16}", folder.name) and not (keep and folder.name == keep.name):
-            remove(folder)
 
 
 def _train(job: Job, examples: DataFrame, recipe: Recipe, folder: Location) -> None:

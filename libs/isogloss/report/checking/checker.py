@@ -62,7 +62,7 @@ class Checker:
         if table.empty:
             raise UserError(f"The run in {study.root} found no expressions, so there is nothing to check against.")
         study.require_unchanged("test_predictions")
-        folder = study.root / "models" / "classifier" / study.origin("test_predictions")["model"]
+        folder = study.root / "models" / "classifier" / str(study.origin("test_predictions").model)
         if not stamp_of(folder):
             raise UserError(f"The classifier of {study.root} is missing. `isogloss run` trains it again.")
         # A draft is short, and in fp32 no mark hangs on rounding.

@@ -1,10 +1,10 @@
 import re
-from pathlib import Path
 
 import pytest
 
 from isogloss.config.loading import PROFILES, load_settings
 from isogloss.errors import UserError
+from support import ROOT
 
 
 def test_the_default_sets_the_us_against_three_countries():
@@ -66,7 +66,7 @@ def test_a_wrong_file_is_named(tmp_path, content, message):
 
 @pytest.mark.parametrize("profile", PROFILES)
 def test_the_manual_names_every_setting(profile):
-    manual = (Path(__file__).parents[1] / "docs/settings.md").read_text()
+    manual = (ROOT / "docs/settings.md").read_text()
     for section, content in load_settings(profile).model_dump().items():
         keys = [f"{section}.{key}" for key in content] if isinstance(content, dict) and content else [section]
         assert [key for key in keys if f"`{key}`" not in manual] == []

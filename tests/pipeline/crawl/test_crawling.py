@@ -7,7 +7,6 @@ from itertools import chain, repeat
 
 import pandas as pd
 import pytest
-from pyspark.sql import Row
 
 from fake_reddit import CLIENT_ID, CLIENT_SECRET, TOKEN, listing
 from isogloss.corpus.privacy import pseudonym
@@ -15,7 +14,6 @@ from isogloss.corpus.reddit.client import connect
 from isogloss.corpus.reddit.crawler import Crawler
 from isogloss.errors import UserError
 from isogloss.pipeline.crawl.crawling import Crawl
-from isogloss.pipeline.crawl.recheck import Findings
 from isogloss.workspace.folder import Workspace
 from support import JOBS, everything_stored, read_table, set_options, stored_id, write_ndjson
 
@@ -161,24 +159,32 @@ def test_threads_that_always_fail_stop_one_crawl_and_not_the_next(reddit, job):
     assert read_table(job.workspace.root, "crawled").id.tolist() == threads[:1]
 
 
-def test_the_recheck_forgets_only_on_signs_with_no_other_reading(reddit):
-    top = reddit.submit("europe", "ann_1", "stands")
-    link = reddit.submit("europe", "ann_1", "a link")
-    names = [top, link, reddit.submit("europe", "bob_2", "taken down"), reddit.submit("closed", "bob_2", "hidden")]
-    names += [reddit.reply(top, author, "text") for author in ("bob_2", "cat_3", "dan_4")]
-    crawler = Crawler(connect(), b"secret")
-    stored = crawler.current(map(stored_id, names)).values()
-    reddit.posts[link]["author"] = reddit.posts[names[5]]["author"] = "[deleted]"
-    reddit.posts[names[2]]["removed_by_category"] = "moderator"
-    reddit.posts[names[6]] |= {"author": "[deleted]", "body": "[ Removed by Reddit ]"}
-    del reddit.posts[names[3]], reddit.posts[names[4]]
+def test_a_removed_post_loses_its_text_and_returns(reddit, isogloss, tmp_path):
+    out, dump = tmp_path / "out", tmp_path / "RC_2016-06.ndjson"
+    top = reddit.submit("europe", "ann_1", "crawled text", "Ohio")
+    filed = reddit.reply(reddit.submit("pics", "eve_5", "a picture"), "ann_1", "filed text")
+    write_ndjson(
+        dump,
+        [
+            reddit.posts[filed],
+            reddit.posts[filed] | {"id": "x", "subreddit": "europe", "body": "stays", "author_flair_text": "Ohio"},
+        ],
+    )
+    crawl = ["crawl", "--out", out, "--recheck", *set_options(["crawl.subreddits=[europe]", "crawl.max_authors=0"])]
+    assert isogloss("run", dump, "--out", out, "--until", "ingest").code == 0
+    assert isogloss(*crawl).code == 0
 
-    findings, current = Findings(), crawler.current(post.id for post in stored)
-    for post in stored:
-        row = post._asdict() | {"created_at": post.created_at.timestamp(), "from_reddit": True, "had_name": True}
-        findings.add(Row(**row), current.get(post.id))
-    assert findings.author_ids() == [pseudonym(b"secret", "cat_3")]
-    assert set(findings.post_ids()) == {stored_id(name) for name in names} - {top, names[3]}
+    standing = {name: dict(reddit.posts[name]) for name in (top, filed)}
+    reddit.posts[top]["removed_by_category"] = "automod_filtered"
+    reddit.posts[filed] |= {"author": "[deleted]", "body": "[removed]"}
+    assert "removed on Reddit: 2" in isogloss(*crawl).err
+    assert isogloss("run", "--out", out, "--redo", "ingest", "--until", "ingest").code == 0
+    assert [text for text in ("crawled text", "filed text") if text in everything_stored(out)] == []
+
+    reddit.posts |= standing
+    assert isogloss(*crawl).code == 0
+    comments = read_table(out, "comments")
+    assert (sorted(comments.body), comments.author_id.nunique()) == (["crawled text", "filed text", "stays"], 1)
 
 
 @pytest.mark.parametrize(

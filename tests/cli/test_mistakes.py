@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from isogloss.workspace.access import writing
 from isogloss.workspace.folder import Workspace
-from support import BY_COUNTRY_COLUMN, set_options
+from support import BY_COUNTRY_COLUMN, ROOT, set_options
 
 BY_COLUMN = set_options(BY_COUNTRY_COLUMN)
 
@@ -34,6 +35,13 @@ def small_csv(tmp_path, monkeypatch):
         (["run", "in.csv", "--out", "out", *BY_COLUMN, "--set", "filter.encoder=./no/model"], "'./no/model'"),
         (["run", "in.csv", "--out", "out*"], "cannot use '*'"),
         (["sql", "out", "SELECT 1"], "holds no tables"),
+        (["run", "in.csv", "--out", "."], "not an isogloss workspace, and holds other files (in.csv)"),
+        (["demo", "--out", "."], "not an isogloss workspace"),
+        (["run", "in.csv", "--out", "in.csv"], "in.csv is a file"),
+        (["check", "out", "in.csv"], "use --file"),
+        (["check", "out", "drafts/Absent.MD"], "use --file"),
+        (["check", "out", "--file", "absent.md"], "absent.md: No such file"),
+        (["check", "out"], "Give either a draft, or --file"),
         (["bench", "scoring", "out"], "holds no finished run"),
     ],
 )
@@ -54,11 +62,12 @@ def test_an_empty_side_and_too_little_text_are_named_and_the_demo_keeps_off(isog
     assert result.code == 2
     assert "Too little text: the target side (US) has 1 usable" in result.err.splitlines()[-1]
 
+    assert isogloss("run", "in.csv", "--out", "out", *BY_COLUMN, "--until", "ingest").code == 0
     assert "holds tables that the demo would replace" in isogloss("demo", "--out", "out").err
 
 
 def test_a_busy_workspace_is_refused(isogloss, small_csv):
-    with Workspace.at("out").writing():
+    with writing(Workspace.at("out")):
         result = isogloss("run", "in.csv", "--out", "out", *BY_COLUMN, "--until", "ingest")
     assert result.code == 2
     assert "Another run is writing" in result.err
@@ -66,7 +75,7 @@ def test_a_busy_workspace_is_refused(isogloss, small_csv):
 
 @pytest.mark.parametrize(
     "command",
-    [[Path(sys.executable).with_name("isogloss"), "demo"], ["make", "-sC", Path(__file__).parents[1], "demo"]],
+    [[Path(sys.executable).with_name("isogloss"), "demo"], ["make", "-sC", ROOT, "demo"]],
 )
 def test_a_missing_java_gives_one_line_on_how_to_get_it(tmp_path, command):
     environment = {"PATH": os.environ["PATH"], "JAVA_HOME": str(tmp_path)}

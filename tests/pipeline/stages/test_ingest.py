@@ -61,8 +61,7 @@ def test_a_damaged_or_mostly_unreadable_file_fails_by_name_and_commits_nothing(t
     with pytest.raises(UserError, match=r"5 of the 6 records in .*bad\.csv .* '3 cells under a header of 2'"):
         ingest([good, tmp_path / "bad.csv"], tmp_path / "out")
 
-    assert table_versions(tmp_path / "out") == before | {"runs": before["runs"] + 2}
-    assert sorted(read_table(tmp_path / "out", "runs").status) == ["done", "failed", "failed"]
+    assert table_versions(tmp_path / "out") == before
 
 
 def test_a_later_deletion_erases_the_text_and_upkeep_reruns_nothing(spark, tmp_path):
@@ -73,7 +72,7 @@ def test_a_later_deletion_erases_the_text_and_upkeep_reruns_nothing(spark, tmp_p
     assert read_table(tmp_path / "out", "comments").body.tolist() == ["[deleted]"]
 
     def identity():
-        return Tables(spark, job.workspace).state("comments").identity
+        return Tables(job.workspace, job.settings).state("comments").identity
 
     written = identity()
     spark.sql(f"VACUUM delta.`{job.workspace.table('comments')}`")

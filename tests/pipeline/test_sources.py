@@ -7,10 +7,8 @@ import shutil
 import pandas as pd
 import pytest
 
-from isogloss.errors import UserError
-from isogloss.pipeline.erasure import forgetting
-from isogloss.pipeline.spark.tables import Tables
 from isogloss.pipeline.stages.ingest import scanning
+from isogloss.workspace import delta
 from support import BY_COUNTRY_COLUMN, everything_stored, read_metrics, read_table, set_options, write_ndjson
 
 pytestmark = pytest.mark.usefixtures("spark")
@@ -106,22 +104,6 @@ def test_adding_a_month_reads_only_what_it_must_and_equals_reading_all_at_once(m
     assert read_table(out, "rejects").empty
 
 
-def test_a_run_that_dies_between_two_tables_loses_no_earlier_post(months, ingest, monkeypatch, tmp_path):
-    ingest(months[0])
-    replace = Tables.replace
-
-    def dying(tables, name, *rest):
-        if name == "comments":
-            raise SystemError
-        replace(tables, name, *rest)
-
-    with monkeypatch.context() as patch, pytest.raises(SystemError):
-        patch.setattr(Tables, "replace", dying)
-        ingest(months[2])
-    ingest(months[2])
-    assert "bob in May" in texts(tmp_path / "out")
-
-
 def test_what_is_forgotten_leaves_every_file_and_does_not_come_back(months, ingest, isogloss, tmp_path):
     out = tmp_path / "out"
     quoting = post(7, "ann_1", "> bob in May\n\nann disagrees", parent_id="t1_c2")
@@ -157,26 +139,13 @@ def test_forgetting_an_id_that_two_exports_share_spares_the_other_post(ingest, i
         raise SystemError
 
     with monkeypatch.context() as patch, pytest.raises(SystemError):
-        patch.setattr(Tables, "drop_old_versions", dying)
+        patch.setattr(delta, "unused_files", dying)
         isogloss("forget", out, "--comment", "1")
     assert "from a" in everything_stored(out)
     (tmp_path / "0.csv").write_text("id,country,text\n1,US,from the next export\n")
     ingest(tmp_path / "0.csv", *by_column, "--redo", "ingest")
     assert texts(out) == ["from b", "from the next export"]
     assert "from a" not in everything_stored(out)
-
-
-@pytest.mark.parametrize("typed", [" bob_2", "/u/bob_2/", "reddit.com/user/bob_2/comments/?utm_source=share"])
-def test_an_author_may_be_named_as_reddit_shows_them(typed):
-    assert forgetting.user_name(typed) == "bob_2"
-
-
-def test_a_post_may_be_named_by_its_permalink_but_not_by_a_short_link():
-    thread = "https://www.reddit.com/r/europe/comments/17xyz/"
-    typed = [thread, f"{thread}a_title/", f"{thread}a_title/k2x/?context=3", f"{thread}comment/k2x", "t1_k2x"]
-    assert list(map(forgetting.post_id, typed)) == ["t3_17xyz"] * 2 + ["k2x"] * 3
-    with pytest.raises(UserError, match="needs an id"):
-        forgetting.post_id("https://www.reddit.com/r/europe/s/AbC")
 
 
 def test_text_files_are_labelled_by_their_names_beside_flair(ingest, tmp_path):

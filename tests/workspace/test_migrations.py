@@ -1,0 +1,73 @@
+"""A workspace that commit a827e33 wrote, in format 1. make_format_1.py tells what is in it."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from isogloss.workspace.folder import Workspace
+from isogloss.workspace.settings import settings_for
+from support import everything_stored, lost, plant_strangers, read_table, scores_of, table_versions
+
+
+@pytest.fixture
+def old(tmp_path):
+    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    assert not (tmp_path / "study/isogloss-workspace.json").exists()
+    return tmp_path / "study"
+
+
+def test_its_settings_are_recovered(old):
+    settings = settings_for(Workspace(old), None, [])
+    groups = settings.groups
+    assert (groups.by, groups.column, groups.target.name, groups.reference.values) == (
+        "column",
+        "shore",
+        "West",
+        ["east"],
+    )
+    assert (settings.seed, settings.filter.epochs, settings.scoring.sampler, settings.phrases.max_ngram) == (
+        5,
+        5,
+        None,
+        1,
+    )
+    assert (Path(settings.filter.encoder).is_absolute(), Path(settings.filter.encoder).name) == (True, "encoder")
+
+
+@pytest.mark.usefixtures("spark")
+def test_sql_check_report_forget_and_run_work_on_it(old, isogloss):
+    def succeeds(*arguments):
+        result = isogloss(*arguments)
+        assert result.code == 0, result.err
+        return result
+
+    strangers, versions = plant_strangers(old), table_versions(old)
+    counts = " UNION ALL ".join(f"SELECT '{name}' AS name, count(*) AS n FROM {name}" for name in versions)
+    rows = map(json.loads, succeeds("sql", old, counts, "--format", "json").out.splitlines())
+    assert {row["name"]: row["n"] for row in rows} == {name: len(read_table(old, name)) for name in versions}
+    assert "[mom]" in succeeds("check", old, "my mom has a kettle").out
+    succeeds("report", old)
+    assert "West" in (old / "report/index.html").read_text()
+    assert table_versions(old) == versions
+
+    before = read_table(old, "comments").set_index("id").sort_index()
+    assert len(before) == 792
+    assert succeeds("forget", old, "--author", "writer1").out.startswith("Erased 8 posts")
+    assert before.author_id["p1"] not in everything_stored(old)
+
+    # Its input file is gone, and its encoder has moved. All other settings are its own.
+    models = set(old.glob("models/*/*/model.safetensors"))
+    result = succeeds("run", "--out", old, "--set", f"filter.encoder={old.parent / 'encoder'}")
+    assert "Most typical of West" in result.out
+    after = read_table(old, "comments").set_index("id").sort_index()
+    pd.testing.assert_frame_equal(after[before.columns], before[before.author_id != before.author_id["p1"]])
+    assert scores_of(old).score["mom"] > 0 > scores_of(old).score["mum"]
+    assert (len(models), [model for model in models if model.exists()]) == (2, [])
+
+    succeeds("run", old.parent / "posts.ndjson", "--out", old, "--until", "ingest")
+    assert set(read_table(old, "comments").id) == set(after.index)
+    assert lost(strangers) == []
