@@ -2,16 +2,20 @@
 
 import json
 import os
+import random
 import subprocess
+from collections import Counter
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from isogloss.attribution.contexts import Context
+from isogloss.counterfactual.resources.masked_words import MaskedWords
+from isogloss.models.encoder import FrozenEncoder
 from isogloss.report import Checker
 from isogloss.report.checking.marks import MAX_CHARACTERS, Mark
-from isogloss.report.checking.rewriting import Rewriter, rewritten
+from isogloss.report.checking.rewriting import Rewriter, Searches, rewritten
 from support import CPU_FP32, DISTILBERT, ISOGLOSS, MINILM
 
 PIECES = ["mum", "İ", "😀", "[PAD]", ".", "\r\n", " ", " ", "’s", "\0", "car park"]
@@ -71,12 +75,57 @@ def test_a_synonym_is_offered_only_if_the_classifier_finds_it_neutral(checker, m
 )
 def test_a_synonym_is_neither_a_respelling_nor_only_related(rewriter, sentence, phrase, expected):
     start = sentence.index(phrase)
-    assert rewriter.synonyms(Context(sentence, start, start + len(phrase))) == expected
+    assert rewriter.synonyms(Context(sentence, start, start + len(phrase)), Searches()) == expected
 
 
 def test_a_phrase_is_found_far_into_an_endless_sentence(checker):
     text = "we had soup and " * 200 + "my neighbour was there"
     assert [(mark.start, mark.side) for mark in checker.check(text).marks] == [(3203, "reference")]
+
+
+@pytest.fixture
+def work(monkeypatch):
+    """Counts the tokens that any model reads, and the searches for a replacement."""
+    done, in_batches, fits = Counter(), FrozenEncoder.in_batches, MaskedWords.fits
+
+    def read(self, sequences, task):
+        done["tokens"] += sum(map(len, sequences))
+        return in_batches(self, sequences, task)
+
+    def search(self, places):
+        done["searches"] += len(places)
+        return fits(self, places)
+
+    monkeypatch.setattr(FrozenEncoder, "in_batches", read)
+    monkeypatch.setattr(MaskedWords, "fits", search)
+    return done
+
+
+@pytest.mark.parametrize("unit", ["mom ", "mom,", "My mom left. "])
+def test_a_repetitive_draft_of_the_greatest_length_costs_less_than_a_page(checker, work, unit):
+    times = MAX_CHARACTERS // len(unit)
+    marks = checker.check(unit * times).marks
+    assert [mark.start for mark in marks] == [unit.index("mom") + len(unit) * number for number in range(times)]
+    assert 0 < work["searches"] < 30
+    assert work["tokens"] < 5000
+
+
+def test_a_list_of_suspects_costs_few_tokens_a_word_and_a_bounded_number_of_searches(checker, work, monkeypatch):
+    monkeypatch.setattr("isogloss.report.checking.rewriting.MOST_SEARCHES", 5)
+    monkeypatch.setattr("isogloss.report.checking.checker.NEUTRAL", 10)
+    phrases = ["mom", "neighbour", "parking lot", "ostrich"]
+    draft = random.Random(0).choices(phrases, k=70)
+    found = checker.check(" ".join(draft))
+    assert [mark.phrase for mark in found.marks if mark.kind] == [phrase for phrase in draft if phrase != "ostrich"]
+    assert work["searches"] <= 5 + len(phrases)
+    assert work["tokens"] < 60 * len(draft)
+
+
+def test_past_the_last_search_a_phrase_is_still_rewritten(checker, work, monkeypatch):
+    monkeypatch.setattr("isogloss.report.checking.rewriting.MOST_SEARCHES", 1)
+    monkeypatch.setattr("isogloss.report.checking.checker.NEUTRAL", 10)
+    draft = "My mom bought a ticket last week. My mom bought a ticket yesterday."
+    assert (checker.check(draft).rewrite, work["searches"]) == (draft.replace("mom", "mother"), 1)
 
 
 @settings(max_examples=15)

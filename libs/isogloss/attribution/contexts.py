@@ -27,6 +27,13 @@ class Encoded(NamedTuple):
         """Positions of the tokens that hold any of these characters."""
         return [i for i, (first, stop) in enumerate(self.offsets) if first < end and stop > start]
 
+    def occluded(self, phrases: Sequence[Context], pad_id: int) -> "Encoded":
+        ids = list(self.ids)
+        for phrase in phrases:
+            for position in self.covering(phrase.start, phrase.end):
+                ids[position] = pad_id
+        return Encoded(ids, self.offsets)
+
 
 def encode_around(tokenizer: Any, contexts: Sequence[Context], max_tokens: int) -> list[Encoded]:
     """Tokens of each context. A sentence that is too long is cut around its phrase, not at its end."""

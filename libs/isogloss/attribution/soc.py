@@ -10,22 +10,23 @@ from isogloss.attribution.sampler import ContextSampler
 from isogloss.models.classifier import SentenceClassifier
 from isogloss.models.inference import Predictor
 
+# For each context, other phrases of its text that stay occluded throughout.
+Hidden = Sequence[Sequence[Context]] | None
 
-def occlusion_pairs(model: SentenceClassifier, contexts: Sequence[Context]) -> list[list[int]]:
+
+def occlusion_pairs(model: SentenceClassifier, contexts: Sequence[Context], hidden: Hidden = None) -> list[list[int]]:
     """For each context its tokens, then the same with the phrase's set to the pad token and still attended to."""
-    pad_id = model.tokenizer.pad_token_id
-    sequences = []
-    for context, encoded in zip(contexts, encode_around(model.tokenizer, contexts, model.max_tokens), strict=True):
-        occluded = list(encoded.ids)
-        for position in encoded.covering(context.start, context.end):
-            occluded[position] = pad_id
-        sequences += [encoded.ids, occluded]
+    pad_id, sequences = model.tokenizer.pad_token_id, []
+    encoded = encode_around(model.tokenizer, contexts, model.max_tokens)
+    for context, tokens, others in zip(contexts, encoded, hidden or [()] * len(contexts), strict=True):
+        baseline = tokens.occluded(others, pad_id)
+        sequences += [baseline.ids, baseline.occluded([context], pad_id).ids]
     return sequences
 
 
-def occlusion(predictor: Predictor, contexts: Sequence[Context]) -> np.ndarray:
+def occlusion(predictor: Predictor, contexts: Sequence[Context], hidden: Hidden = None) -> np.ndarray:
     """The margin, less the margin without the phrase."""
-    margins = predictor.margins(occlusion_pairs(predictor.model, contexts))
+    margins = predictor.margins(occlusion_pairs(predictor.model, contexts, hidden))
     return margins[0::2] - margins[1::2]
 
 

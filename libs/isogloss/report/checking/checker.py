@@ -1,17 +1,17 @@
 """Marks the phrases of a draft that give a side away. The table proposes, and the classifier confirms in context."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
-from sentencex import get_sentence_boundaries
 
-from isogloss.attribution.contexts import Context, encode_around
+from isogloss.attribution.contexts import Context
+from isogloss.attribution.soc import occlusion
 from isogloss.config.loading import load_settings
 from isogloss.corpus.cleaning import LINK
 from isogloss.errors import UserError
@@ -23,7 +23,8 @@ from isogloss.models.inference import Predictor
 from isogloss.progress import log
 from isogloss.report.checking.lexicon import COLUMNS, LARGEST_Q_VALUE, Lexicon
 from isogloss.report.checking.marks import Checked, Mark, refuse_unfit
-from isogloss.report.checking.rewriting import Rewriter, rewritten
+from isogloss.report.checking.passages import Suspect, passages, sentences
+from isogloss.report.checking.rewriting import Rewriter, Searches, rewritten
 from isogloss.study import Study
 from isogloss.words import tokens_of, without_glue
 from isogloss.workspace.storage import local_folder, stamp_of
@@ -34,19 +35,8 @@ CONFIRMED, CONFIRMED_IF_UNLISTED = 0.75, 3.0
 BEYOND_DOUBT = 2.5
 # A replacement weighs less than this, either way.
 NEUTRAL = 1.25
-# A longer sentence is cut at a space. The classifier has learned from none so long.
-MOST_SENTENCE_CHARACTERS = 600
 # Code, addresses and identifiers, which a replacement would break.
 _NO_PROSE = re.compile(rf"```.*?```|`[^`\n]+`|{LINK.pattern}|\b\w+_\w+", re.DOTALL | re.IGNORECASE)
-
-
-class Suspect(NamedTuple):
-    context: Context
-    # Its row in the table, if it has one.
-    row: Any
-
-    def overlaps(self, other: "Suspect") -> bool:
-        return self.context.start < other.context.end and other.context.start < self.context.end
 
 
 def check(workspace: str | Path, text: str) -> Checked:
@@ -73,40 +63,33 @@ class Checker:
     def check(self, text: str) -> Checked:
         refuse_unfit(text)
         marks = []
+        # A passage that the draft repeats is judged once.
+        marks_of = cache(partial(self._marks, Searches()))
         # As long as the draft, so that offsets hold for both. The dot keeps a phrase from spanning what is gone.
         prose = _NO_PROSE.sub(lambda found: "·".ljust(len(found[0])), text.replace("’", "'"))
-        for offset, sentence in _sentences(prose):
-            for mark in self._marks(sentence):
-                start, end = offset + mark.start, offset + mark.end
-                marks.append(replace(mark, phrase=text[start:end], start=start, end=end))
+        for offset, sentence in sentences(prose):
+            for first, suspects in passages(sentence, self._suspects(sentence)):
+                for mark in marks_of(suspects):
+                    start, end = offset + first + mark.start, offset + first + mark.end
+                    marks.append(replace(mark, phrase=text[start:end], start=start, end=end))
         return Checked(text, marks, rewritten(text, marks))
 
-    def _marks(self, sentence: str) -> list[Mark]:
-        suspects = [Suspect(Context(sentence, start, end), row) for start, end, row in self._lexicon.suspects(sentence)]
+    def _suspects(self, sentence: str) -> list[Suspect]:
+        found = ((Context(sentence, start, end), row) for start, end, row in self._lexicon.suspects(sentence))
+        return [Suspect(context, row, _is_replaceable(context, row)) for context, row in found]
+
+    def _marks(self, searches: Searches, suspects: Sequence[Suspect]) -> list[Mark]:
         listed = [suspect for suspect in suspects if suspect.row]
+        # The others are hidden, since beside them a phrase adds nothing to a confident prediction.
         others = {one: [other.context for other in listed if one.row and not other.overlaps(one)] for one in suspects}
-        scores = self._scores([(suspect.context, others[suspect]) for suspect in suspects])
+        scores = occlusion(self._predictor, [one.context for one in suspects], [others[one] for one in suspects])
         chosen: dict[Suspect, float] = {}
         # Of two that overlap, the listed one wins, and then the longer.
-        for suspect, score in sorted(zip(suspects, scores.tolist(), strict=True), key=lambda pair: _standing(pair[0])):
+        for suspect, score in sorted(zip(suspects, scores.tolist(), strict=True), key=lambda pair: _priority(pair[0])):
             if self._confirms(suspect.row, score) and not any(map(suspect.overlaps, chosen)):
                 chosen[suspect] = score
-        marks = (self._mark(suspect, score, others[suspect]) for suspect, score in chosen.items())
+        marks = (self._mark(suspect, score, others[suspect], searches) for suspect, score in chosen.items())
         return sorted(marks, key=lambda mark: mark.start)
-
-    def _scores(self, phrases: Sequence[tuple[Context, list[Context]]]) -> np.ndarray:
-        """Each phrase's occlusion with the others hidden, since beside them it adds nothing to a sure verdict."""
-        if not phrases:
-            return np.zeros(0)
-        model = self._predictor.model
-        pad_id, sequences = model.tokenizer.pad_token_id, []
-        encoded = encode_around(model.tokenizer, [context for context, _ in phrases], model.max_tokens)
-        for (context, others), tokens in zip(phrases, encoded, strict=True):
-            for hidden in (others, [*others, context]):
-                places = {place for span in hidden for place in tokens.covering(span.start, span.end)}
-                sequences.append([pad_id if at in places else token for at, token in enumerate(tokens.ids)])
-        margins = self._predictor.margins(sequences)
-        return margins[0::2] - margins[1::2]
 
     def _confirms(self, row: Any, score: float) -> bool:
         if row is None:
@@ -117,25 +100,22 @@ class Checker:
         needed = 0 if abs(row.typicality) >= BEYOND_DOUBT else CONFIRMED
         return score * np.sign(row.typicality) * self._log_odds > needed
 
-    def _mark(self, suspect: Suspect, score: float, others: list[Context]) -> Mark:
-        (sentence, start, end), row = suspect
+    def _mark(self, suspect: Suspect, score: float, others: list[Context], searches: Searches) -> Mark:
+        (sentence, start, end), row, is_replaceable = suspect
         phrase = sentence[start:end]
         side = "target" if (row.typicality if row else score) > 0 else "reference"
         kind, counterpart = (row.kind, row.counterpart) if row else (None, None)
         if counterpart and len(tokens_of(phrase)) < len(tokens_of(row.expression)):
             counterpart = without_glue(counterpart)
-        # No word stands for a name, for "this town" with its "this", or for a piece of "mom-and-pop".
-        is_fixed = kind == "name" or _looks_like_a_name(suspect) or without_glue(phrase.lower()) != phrase.lower()
-        is_fixed |= sentence[:start].endswith("-") or sentence[end:].startswith("-")
-        replacement = None if is_fixed else self._replacement(suspect.context, score, others)
+        replacement = self._replacement(suspect.context, score, others, searches) if is_replaceable else None
         return Mark(phrase, start, end, side, score, kind, counterpart, replacement)
 
-    def _replacement(self, context: Context, score: float, others: list[Context]) -> str | None:
+    def _replacement(self, context: Context, score: float, others: list[Context], searches: Searches) -> str | None:
         sentence, start, end = context
-        for word in self._rewriter.synonyms(context) if self._rewriter else []:
+        for word in self._rewriter.synonyms(context, searches) if self._rewriter else []:
             changed, shift = sentence[:start] + word + sentence[end:], len(word) - (end - start)
             moved = [Context(changed, o.start + shift, o.end + shift) if o.start >= end else o for o in others]
-            (weighs,) = abs(self._scores([(Context(changed, start, start + len(word)), moved)]))
+            (weighs,) = abs(occlusion(self._predictor, [Context(changed, start, start + len(word))], [moved]))
             if weighs < min(abs(score), NEUTRAL / self._log_odds) and not self._lexicon.is_typical(word):
                 return word
         return None
@@ -151,25 +131,23 @@ class Checker:
             return None
 
 
-def _looks_like_a_name(suspect: Suspect) -> bool:
-    sentence, start, end = suspect.context
+def _is_replaceable(context: Context, row: Any) -> bool:
+    """No word stands for a name, for "this town" with its "this", or for a piece of "mom-and-pop"."""
+    sentence, start, end = context
+    phrase = sentence[start:end].lower()
+    is_name = (row and row.kind == "name") or _looks_like_a_name(context, row)
+    is_piece = sentence.endswith("-", 0, start) or sentence.startswith("-", end)
+    return not (is_name or is_piece) and without_glue(phrase) == phrase
+
+
+def _looks_like_a_name(context: Context, row: Any) -> bool:
+    sentence, start, end = context
     if not sentence[start].isupper() or sentence.isupper():
         return False
     is_first = not any(map(str.isalnum, sentence[:start]))
-    is_unknown = suspect.row is None and not is_in_dictionary(sentence[start:end].lower())
+    is_unknown = row is None and not is_in_dictionary(sentence[start:end].lower())
     return not is_first or is_unknown or sentence[end:].lstrip()[:2].istitle()
 
 
-def _standing(suspect: Suspect) -> tuple[bool, int]:
+def _priority(suspect: Suspect) -> tuple[bool, int]:
     return suspect.row is None, suspect.context.start - suspect.context.end
-
-
-def _sentences(text: str) -> Iterator[tuple[int, str]]:
-    for sentence in get_sentence_boundaries("en", text):
-        start, stop = sentence["start_index"], sentence["end_index"]
-        while start < stop:
-            end = min(stop, start + MOST_SENTENCE_CHARACTERS)
-            if end < stop and (space := text.rfind(" ", start + 1, end)) > 0:
-                end = space + 1
-            yield start, text[start:end]
-            start = end

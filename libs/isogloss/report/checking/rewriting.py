@@ -1,6 +1,7 @@
 """One word that can take a phrase's place: a masked language model proposes, and an encoder keeps the meaning."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,6 +21,17 @@ SAME_WORD, SAME_SENTENCE = 0.75, 0.88
 RUNNER_UP = 0.05
 # The masked model reads little more than twice this to the left of its gap.
 NEARBY_CHARACTERS = 70
+# The masked model is the dearest step. After this many searches in a draft, it is asked only about new phrases.
+MOST_SEARCHES = 300
+
+
+@dataclass
+class Searches:
+    """Those of one draft."""
+
+    count: int = 0
+    # For each phrase in lower case, the words that its latest search gave.
+    words: dict[str, list[str]] = field(default_factory=dict)
 
 
 class Rewriter:
@@ -27,8 +39,20 @@ class Rewriter:
         self._masked = MaskedWords(masked_model, hardware)
         self._embed = Embedder(encoder, hardware)
 
-    def synonyms(self, context: Context) -> list[str]:
+    def synonyms(self, context: Context, searches: Searches) -> list[str]:
         """In the phrase's letter case, the closest in meaning first."""
+        sentence, start, end = context
+        phrase = sentence[start:end].lower()
+        if searches.count < MOST_SEARCHES or phrase not in searches.words:
+            searches.count += 1
+            searches.words[phrase] = self._search(context)
+        words = [_cased(word, context) for word in searches.words[phrase]]
+        if not words:
+            return []
+        vectors = self._embed([sentence, *(sentence[:start] + word + sentence[end:] for word in words)])
+        return [word for word, same in zip(words, vectors[1:] @ vectors[0] >= SAME_SENTENCE, strict=True) if same]
+
+    def _search(self, context: Context) -> list[str]:
         sentence, start, end = context
         phrase = sentence[start:end]
         # With the sentence said once before, the model proposes words like the phrase, and not any that fit.
@@ -41,9 +65,7 @@ class Rewriter:
         vectors = self._embed([phrase, *words])
         close = sorted(zip(vectors[1:] @ vectors[0], words, strict=True), reverse=True)
         least = max(SAME_WORD, close[0][0] - RUNNER_UP)
-        words = [_cased(word, context) for similarity, word in close if similarity >= least]
-        vectors = self._embed([sentence, *(sentence[:start] + word + sentence[end:] for word in words)])
-        return [word for word, same in zip(words, vectors[1:] @ vectors[0] >= SAME_SENTENCE, strict=True) if same]
+        return [word for similarity, word in close if similarity >= least]
 
 
 def _is_another_word(word: str, phrase: str) -> bool:
