@@ -1,20 +1,48 @@
 """What counts as a whole word, for phrases, for the sampler and for counting alike."""
 
 import re
+from typing import NamedTuple
 
-WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
-# Endings that leave a word in front of them, as in "Sam's". Valid in Python's and in Java's patterns.
-CLITIC = r"(?:s|m|d|ll|re|ve)\b"
+# Combining accents and soft hyphens belong to their word.
+_MARKS = r"\u0300-\u036f\xad"
+
+
+class _Syntax(NamedTuple):
+    """The character classes of one regex engine, and the patterns that are built from them."""
+
+    letter: str
+    letter_or_mark: str
+    non_space: str
+
+    @property
+    def letters(self) -> str:
+        return f"{self.letter}{self.letter_or_mark}*"
+
+    @property
+    def clitic(self) -> str:
+        """An ending that leaves a word in front of it, as in "Sam's"."""
+        return f"'(?:s|m|d|ll|re|ve)(?!{self.letter_or_mark})"
+
+    @property
+    def token(self) -> str:
+        """Words and single marks: "don't" is one word, and "Sam's" holds "Sam"."""
+        word = f"{self.letters}(?:(?!{self.clitic})'{self.letters})*"
+        return f"(?iu){word}|(?<={self.letter_or_mark}){self.clitic}|{self.non_space}"
+
+
+_PYTHON = _Syntax(r"[^\W_]", rf"(?:[^\W_]|[{_MARKS}])", r"\S")
+# For Spark. Java's own \w and \s know only ASCII.
+JAVA = _Syntax(r"[\p{L}\p{N}]", rf"[\p{{L}}\p{{N}}{_MARKS}]", r"[^\s\p{Z}\x1c-\x1f\x85]")
+TOKEN = re.compile(_PYTHON.token)
+CLITIC = re.compile(_PYTHON.clitic, re.IGNORECASE)
+# With its clitic, if it has one.
+WORD = re.compile(f"{_PYTHON.letters}(?:['’]{_PYTHON.letters})*")
 # Words that only join a phrase to its sentence.
 GLUE = frozenset(
     """a an the this that these those some any all my your his her its our their i you he she it we they me him us them
     's 'm 'd 'll 're 've of in on at to from for with by about into around like as than and or but
     be is am are was were been being have has had do does did so very""".split()  # noqa: SIM905
 )
-# Combining accents and soft hyphens belong to their word.
-_LETTERS = r"[^\W_](?:[^\W_]|[\u0300-\u036f\xad])*"
-# Words and single marks: "don't" is one word, and "Sam's" holds "Sam". pipeline/usage.py has the same for Java.
-TOKEN = re.compile(rf"{_LETTERS}(?:'(?!{CLITIC}){_LETTERS})*|(?<=[^\W_])'{CLITIC}|\S", re.IGNORECASE)
 _OPENING = "[(\"“'‘*]"
 # A capital A is an article only where a sentence starts: there is "Plan A", too.
 _LAST_ARTICLE = re.compile(

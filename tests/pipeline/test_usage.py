@@ -1,5 +1,6 @@
 import math
 import random
+import unicodedata
 from collections import Counter
 from datetime import date, timedelta
 
@@ -20,6 +21,19 @@ def counted(spark, expressions, rows):
 
 def indexed(rows, *keys):
     return rows.toPandas().set_index(list(keys or ["expression"]))
+
+
+def test_spark_and_python_cut_the_same_tokens(spark):
+    # The two know different versions of Unicode, so only characters that both have for sure.
+    known = [chr(code) for code in range(0x20000) if unicodedata.ucd_3_2_0.category(chr(code)) not in ("Cn", "Cs")]
+    texts = [
+        " ".join(f"a{c}b {c} a'{c} {c}'s a's{c}" for c in known[at : at + 500]) for at in range(0, len(known), 500)
+    ]
+    rng, pieces = random.Random(0), [*"aSé'’_ 1²-😀\xad\xa0\u0301\n", "'s", "'LL", "n't"]
+    texts += ["x" * 20_000, *("".join(rng.choices(pieces, k=12)) for _ in range(2000))]
+    found = usage.tokenized(spark.createDataFrame(pd.DataFrame({"text": texts}))).collect()
+    assert [tuple(row.words) for row in found] == list(map(tokens_of, texts))
+    assert tokens_of("Jose\u0301's co\xadop can't\xa0go") == ("Jose\u0301", "'s", "co\xadop", "can't", "go")
 
 
 def test_usage_counts_whole_words_in_every_sentence(spark):

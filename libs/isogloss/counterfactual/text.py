@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-# Combining accents belong to their letter.
-_LETTERS = r"[^\W_](?:[^\W_]|[\u0300-\u036f])*"
-WORD = re.compile(rf"{_LETTERS}(?:['’]{_LETTERS})*")
-TOKEN = re.compile(rf"{WORD.pattern}|\S")
+from isogloss.words import WORD
+
+# Edits are counted in whole words, so a clitic is no token of its own here.
+_WORD_OR_MARK = re.compile(rf"{WORD.pattern}|\S")
 
 
 class Edit(NamedTuple):
@@ -64,7 +64,7 @@ class Text:
 
 def tokens(text: str) -> list[str]:
     """Words and single marks, in lower case."""
-    return TOKEN.findall(text.lower())
+    return _WORD_OR_MARK.findall(text.lower())
 
 
 def word_edits(text: str, other: str) -> int:
@@ -74,7 +74,7 @@ def word_edits(text: str, other: str) -> int:
 
 def word_diff(text: str, other: str) -> list[tuple[str, str]]:
     """Runs of text, each marked as same, removed or added."""
-    old, new = (re.findall(rf"\s*(?:{TOKEN.pattern})", side) for side in (text, other))
+    old, new = (re.findall(rf"\s*(?:{_WORD_OR_MARK.pattern})", side) for side in (text, other))
     runs = []
     folded = ([token.strip().lower() for token in side] for side in (old, new))
     for step in Levenshtein.opcodes(*folded):

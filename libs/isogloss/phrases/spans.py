@@ -1,6 +1,5 @@
 """Candidate phrases of a sentence: the nodes of its tree, or its n-grams."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,7 +12,6 @@ from isogloss.words import CLITIC, WORD
 NAME_TAGS = ("NNP", "NNPS")
 # Words that add nothing to the names around them, as in "the Bank of England" or "in Ohio".
 NAME_GLUE_TAGS = ("DT", "IN", "TO", "CC", "POS", "HYPH", ",", ".")
-_CLITIC = re.compile(f"'{CLITIC}", re.IGNORECASE)
 
 
 class Phrase(NamedTuple):
@@ -36,7 +34,7 @@ def tree_phrases(text: str, tokens: Sequence[Token], tree: Tree) -> list[Phrase]
             continue
         start, end = tokens[kept[0]].start, tokens[kept[-1]].end
         # Half of "don't" or "gonna" is no expression, but "Sam" in "Sam's" is.
-        if start in inside_word or (end in inside_word and not _CLITIC.match(text, end)):
+        if start in inside_word or (end in inside_word and not CLITIC.match(text, end)):
             continue
         is_name = tags[kept[-1]] in (*NAME_TAGS, "POS") and _is_name([tags[i] for i in kept])
         phrases[start, end] = Phrase(start, end, text[start:end].lower(), label, is_name)

@@ -4,10 +4,8 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from isogloss.config.sections import SIDES
-from isogloss.words import CLITIC
+from isogloss.words import JAVA
 
-LETTER = r"[\p{L}\p{N}\u0300-\u036f]"
-TOKEN = rf"(?i){LETTER}+(?:'(?!{CLITIC}){LETTER}+)*|(?<={LETTER})'{CLITIC}|\S"
 # The Dirichlet prior is the two sides' pooled usage, at this share of its size.
 PRIOR_WEIGHT = 0.1
 # A subreddit or week with more of a side's words than this is where the side writes, and no topic.
@@ -19,7 +17,7 @@ EXACT = "decimal(13, 12)"
 
 
 def _tokens(column: str) -> Column:
-    return F.regexp_extract_all(column, F.lit(TOKEN), 0)
+    return F.regexp_extract_all(column, F.lit(JAVA.token), 0)
 
 
 def tokenized(sentences: DataFrame) -> DataFrame:
@@ -47,7 +45,8 @@ def first_spans(expressions: DataFrame, sentences: DataFrame) -> DataFrame:
     """Each sentence that holds an expression, with the `start_char` and `end_char` of its first occurrence there."""
     holding = occurrences(expressions, tokenized(sentences)).drop("position", "surface").distinct()
     # An expression is in lower case, so it cannot hold the \E that ends the quotation.
-    pattern = F.concat(F.lit(rf"(?isu)^(.*?)(?<!{LETTER})\Q"), "expression", F.lit(rf"\E(?!{LETTER})"))
+    inner = JAVA.letter_or_mark
+    pattern = F.concat(F.lit(rf"(?isu)^(.*?)(?<!{inner})\Q"), "expression", F.lit(rf"\E(?!{inner})"))
     start = F.length(F.get(F.regexp_extract_all("text", pattern, 1), 0))
     return holding.withColumns({"start_char": start, "end_char": start + F.length("expression")}).dropna(
         subset="start_char"

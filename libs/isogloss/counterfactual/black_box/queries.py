@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from isogloss.counterfactual.text import WORD
+from isogloss.words import WORD
 
 Predict = Callable[[list[str]], Any]
 MAX_BATCH = 2048
