@@ -1,12 +1,13 @@
 import random
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 
-from isogloss.models.classifier import REFERENCE, TARGET, SentenceClassifier
+from isogloss.models.classifier import HEAD_FILE, REFERENCE, TARGET, SentenceClassifier
 from isogloss.models.inference import Predictor
 from isogloss.models.training import Example, Plan, global_batches, train
 from support import CPU_FP32
@@ -94,3 +95,10 @@ def test_training_goes_on_from_its_checkpoint_to_the_same_weights(tiny_encoder, 
     unbroken = fit(tiny_encoder, examples, plan, tmp_path / "unbroken.pt")
     assert steps == [5, 6, 7, 8, 9, 10]
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict())
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no device that is always full")
+def test_a_full_disk_is_reported_as_one(tiny_encoder, tmp_path):
+    (tmp_path / HEAD_FILE).symlink_to("/dev/full")
+    with pytest.raises(OSError, match="No space left"):
+        SentenceClassifier(tiny_encoder, 2, False, 32).save(tmp_path)

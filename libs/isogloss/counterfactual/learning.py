@@ -8,8 +8,9 @@ from itertools import count, islice
 import torch
 from torch import nn
 
+from isogloss.models.schedule import linear_schedule
+
 BATCHES_SORTED_TOGETHER = 20
-WARMUP_SHARE = 0.1
 
 
 def batches(lengths: Sequence[int], size: int, steps: int, most_epochs: int, seed: int) -> list[list[int]]:
@@ -34,10 +35,7 @@ class Learner:
         given = [{"params": [p for p in parameters if p.requires_grad], "lr": rate} for parameters, rate in groups]
         self._optimizer = torch.optim.AdamW(given, fused=True)
         self._parameters = [parameter for group in self._optimizer.param_groups for parameter in group["params"]]
-        warmup = max(1.0, WARMUP_SHARE * steps)
-        self._schedule = torch.optim.lr_scheduler.LambdaLR(
-            self._optimizer, lambda step: min((step + 1) / warmup, (steps - step) / max(1.0, steps - warmup), 1.0)
-        )
+        self._schedule = linear_schedule(self._optimizer, steps)
 
     def step(self, loss: torch.Tensor) -> None:
         self._optimizer.zero_grad()

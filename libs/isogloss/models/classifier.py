@@ -67,7 +67,8 @@ class SentenceClassifier(nn.Module):
     def save(self, folder: Path) -> None:
         self.encoder.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
-        torch.save(self.head.state_dict(), folder / HEAD_FILE)
+        with (folder / HEAD_FILE).open("wb") as file:
+            torch.save(self.head.state_dict(), file)
         config = {
             "classes": self.head.out_features,
             "use_internationality": self.use_internationality,

@@ -15,10 +15,10 @@ from isogloss.models.batching import default_batch_tokens, pad, padded_length
 from isogloss.models.classifier import SentenceClassifier, internationality_features
 from isogloss.models.device import Hardware
 from isogloss.models.losses import binary_loss, complementary_loss
+from isogloss.models.schedule import linear_schedule
 from isogloss.workspace.storage import Location, written
 
 BATCHES_SORTED_TOGETHER = 50
-WARMUP_SHARE = 0.1
 # The head starts from nothing, while the encoder only adapts.
 HEAD_RATE_FACTOR = 10
 
@@ -67,7 +67,7 @@ def global_batches(
             yield from batches
 
 
-def _shares(batch: list[_Encoded], rank: int, ranks: int, pass_tokens: int) -> list[list[_Encoded]]:
+def _micro_batches(batch: list[_Encoded], rank: int, ranks: int, pass_tokens: int) -> list[list[_Encoded]]:
     """This rank's part of the batch, in passes that bound memory. All ranks make as many passes."""
     tokens, parts = len(batch) * max(len(item.ids) for item in batch), ranks
     while tokens > parts * pass_tokens:
@@ -89,9 +89,10 @@ def train(
     if hardware.device.type == "cpu":
         # On short sentences the fused kernel's backward pass takes longer than all the rest.
         model.encoder.set_attn_implementation("eager")
-    groups = [{"params": model.encoder.parameters()}, {"params": model.head.parameters()}]
-    optimizer = torch.optim.AdamW(groups, fused=True)
+    head = {"params": model.head.parameters(), "lr": HEAD_RATE_FACTOR * plan.learning_rate}
+    optimizer = torch.optim.AdamW([{"params": model.encoder.parameters()}, head], plan.learning_rate, fused=True)
     first_step = _restore(checkpoint, model, optimizer) if checkpoint.exists() else 0
+    schedule = linear_schedule(optimizer, plan.steps, first_step)
     network = nn.parallel.DistributedDataParallel(model) if ranks > 1 else model
     saved_at = time.monotonic()
 
@@ -101,14 +102,13 @@ def train(
     for step, batch in enumerate(batches, first_step):
         # Seeding each step lets a resumed run draw the same dropout as an unbroken one.
         torch.manual_seed((plan.seed * plan.steps + step) * ranks + rank)
-        for group, factor in zip(optimizer.param_groups, (1, HEAD_RATE_FACTOR), strict=True):
-            group["lr"] = factor * _learning_rate(plan, step)
-        for share in _shares(batch, rank, ranks, 2 * default_batch_tokens(hardware.device)):
-            # A rank with no share of a short batch must still join the all-reduce, so it adds a zero.
-            loss = _summed_loss(network, model, share or batch[:1], plan, step, hardware)
-            (loss * bool(share) * ranks / plan.batch_size).backward()
+        for part in _micro_batches(batch, rank, ranks, 2 * default_batch_tokens(hardware.device)):
+            # A rank with no part of a short batch must still join the all-reduce, so it adds a zero.
+            loss = _summed_loss(network, model, part or batch[:1], plan, step, hardware)
+            (loss * bool(part) * ranks / plan.batch_size).backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimizer.step()
+        schedule.step()
         optimizer.zero_grad()
         if rank == 0:
             if time.monotonic() - saved_at >= plan.checkpoint_seconds:
@@ -117,11 +117,6 @@ def train(
             on_step(step + 1)
     model.eval()
     return first_step
-
-
-def _learning_rate(plan: Plan, step: int) -> float:
-    warmup = max(1.0, WARMUP_SHARE * plan.steps)
-    return plan.learning_rate * min((step + 1) / warmup, (plan.steps - step) / max(1.0, plan.steps - warmup), 1.0)
 
 
 def _summed_loss(
@@ -146,7 +141,8 @@ def _summed_loss(
 
 
 def _save(checkpoint: Location, model: nn.Module, optimizer: Any, steps_done: int) -> None:
-    with written(checkpoint) as file:
+    # Given a path, torch reports a full disk as an obscure RuntimeError.
+    with written(checkpoint) as path, path.open("wb") as file:
         torch.save({"model": model.state_dict(), "optimizer": optimizer.state_dict(), "steps": steps_done}, file)
 
 
