@@ -3,14 +3,16 @@ import pytest
 from scipy import stats
 
 from isogloss.attribution.budget import Share, Span
-from isogloss.attribution.estimates import estimate, student_quantile
+from isogloss.attribution.estimates import estimate
+from isogloss.findings.intervals import t_interval
 
 VALUES = [1.0, 2.5, 0.5, 4.0, 3.0]
 
 
 def estimate_of(authors, scores, weights=None):
     rows = zip(authors, scores, weights or [1] * len(scores), strict=True)
-    return estimate([Share(Span("e", a, "", f"text {score}", 0, 1), 1, w) for a, score, w in rows], scores)[1:]
+    found = estimate([Share(Span("e", a, "", f"text {score}", 0, 1), 1, w) for a, score, w in rows], scores)
+    return found.score, *t_interval(found.score, found.error, found.degrees), found.example
 
 
 def test_the_interval_treats_authors_as_the_units():
@@ -28,8 +30,3 @@ def test_with_weights_the_error_is_that_of_leaving_out_each_author():
     assert score == pytest.approx(14.5 / 8)
     error = np.sqrt(3 / 4 * ((np.array(without) - score) ** 2).sum())
     assert (high - low) / 2 == pytest.approx(error * stats.t.ppf(0.975, 3))
-
-
-@pytest.mark.parametrize("degrees", [1, 2, 9, 37, 100_000])
-def test_students_quantile_is_scipys(degrees):
-    assert student_quantile(degrees) == pytest.approx(stats.t.ppf(0.975, degrees), rel=1e-4)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +15,14 @@ Scorer = Callable[[Sequence[Share]], np.ndarray]
 class Estimate(NamedTuple):
     expression: str
     score: float
-    score_low: float | None
-    score_high: float | None
+    # Its standard error and degrees of freedom. Null with one author.
+    error: float | None
+    degrees: int | None
     example: str
 
 
 def estimate(shares: Sequence[Share], scores: Sequence[float]) -> Estimate:
-    """The weighted mean, with a 95% interval from leaving out one author at a time."""
+    """The weighted mean, with a jackknife standard error: from leaving out one author at a time."""
     values, weights = np.array(scores), np.array([share.weight for share in shares])
     mean = float(np.average(values, weights=weights))
     example = shares[int(values.argmax() if mean >= 0 else values.argmin())].span
@@ -33,18 +33,9 @@ def estimate(shares: Sequence[Share], scores: Sequence[float]) -> Estimate:
     sizes = np.bincount(authors, weights)
     shifts = np.bincount(authors, weights * (values - mean)) / (sizes.sum() - sizes)
     error = np.sqrt((shifts**2).sum() * (len(sizes) - 1) / len(sizes))
-    # Authors of unequal weight tell as much as fewer equal ones would.
-    equal_authors = sizes.sum() ** 2 / (sizes**2).sum()
-    margin = float(error * student_quantile(max(1, round(equal_authors) - 1)))
-    return Estimate(example.expression, mean, mean - margin, mean + margin, example.text)
-
-
-@cache
-def student_quantile(degrees: int) -> float:
-    """At 97.5%, without scipy. The angle whose tangent is t / sqrt(degrees) has the density cos ** (degrees - 1)."""
-    angles = np.linspace(0, np.pi / 2, 100_001)
-    mass = np.cumsum(np.cos((angles[1:] + angles[:-1]) / 2) ** (degrees - 1))
-    return float(np.sqrt(degrees) * np.tan(np.interp(0.95 * mass[-1], mass, angles[1:])))
+    # Kish's effective sample size, since authors differ in weight.
+    effective_authors = sizes.sum() ** 2 / (sizes**2).sum()
+    return Estimate(example.expression, mean, float(error), max(1, round(effective_authors) - 1), example.text)
 
 
 def by_sentence(shares: Iterable[Share]) -> list[list[Share]]:

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from isogloss.config.loading import load_settings
+from isogloss.findings.intervals import t_interval
 from isogloss.pipeline import samples
 from isogloss.pipeline.finished import open_finished
 from isogloss.pipeline.stage import Job
@@ -49,7 +50,7 @@ def scoring(
 
     with TemporaryDirectory() as folder:
         material = _material(location, overrides, sentences, Path(folder))
-        return scoring.run(material, expressions, reference_draws, progress)
+        return scoring.run(material, expressions, reference_draws, progress, t_interval)
 
 
 def _material(location: str | None, overrides: Sequence[str], sentences: int | None, folder: Path) -> "Material":

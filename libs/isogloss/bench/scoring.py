@@ -21,7 +21,6 @@ from isogloss.errors import UserError
 from isogloss.models.classifier import SentenceClassifier
 from isogloss.models.device import choose_hardware
 from isogloss.models.inference import Predictor
-from isogloss.models.quality import ranks
 
 EXPRESSIONS = 200
 # The textbook takes days, so it is timed on one sentence for every so many expressions that are compared.
@@ -31,6 +30,8 @@ REFERENCE_DRAWS = 1000
 WARM_UP_PHRASES = 10
 # Takes a title, a total and a unit, and yields a function to call with the amount done.
 Progress = Callable[[str, int, str], AbstractContextManager[Callable[[int], None]]]
+# Takes a score, its standard error and its degrees of freedom. It needs SciPy, which a bare GPU machine lacks.
+Interval = Callable[[float, float | None, int | None], tuple[float | None, float | None]]
 
 
 def run(
@@ -38,6 +39,7 @@ def run(
     expressions: int = EXPRESSIONS,
     reference_draws: int = REFERENCE_DRAWS,
     progress: Progress = lambda *_: nullcontext(lambda _: None),
+    interval: Interval | None = None,
 ) -> dict[str, Any]:
     spans, rng = material.spans, random.Random(material.options.seed)
     ours, textbook = (replace(material.options, mode=mode) for mode in ("budget", "textbook"))
@@ -94,7 +96,7 @@ def run(
             len(frequent[name]) * textbook.most_draws > reference_draws for name in compared
         ),
         "reference_draws": reference_draws,
-        **_agreement(estimates, score_all("textbook scores", textbook, reference)),
+        **_agreement(estimates, score_all("textbook scores", textbook, reference), interval),
     }
 
 
@@ -146,12 +148,13 @@ def _reference(spans: list[Span], textbook: Options, most: int, rng: random.Rand
     return [share for share in shares if share.draws]
 
 
-def _agreement(estimates: list[Estimate], reference: list[Estimate]) -> dict[str, float]:
-    ours = {estimate.expression: estimate for estimate in estimates}
-    scores, lows, highs = np.array([ours[entry.expression][1:4] for entry in reference], float).T
-    expected = np.array([entry.score for entry in reference])
-    return {
-        "spearman": float(np.corrcoef(ranks(scores), ranks(expected))[0, 1]),
-        "pearson": float(np.corrcoef(scores, expected)[0, 1]),
-        "coverage": float(((lows <= expected) & (expected <= highs)).mean()),
-    }
+def _agreement(estimates: list[Estimate], reference: list[Estimate], interval: Interval | None) -> dict[str, float]:
+    by_expression = {estimate.expression: estimate for estimate in estimates}
+    ours = [by_expression[entry.expression] for entry in reference]
+    scores = np.array([[entry.score for entry in side] for side in (ours, reference)])
+    ranks = scores.argsort().argsort()
+    figures = {"spearman": float(np.corrcoef(ranks)[0, 1]), "pearson": float(np.corrcoef(scores)[0, 1])}
+    if interval:
+        lows, highs = np.array([interval(own.score, own.error, own.degrees) for own in ours], float).T
+        figures["coverage"] = float(((lows <= scores[1]) & (scores[1] <= highs)).mean())
+    return figures

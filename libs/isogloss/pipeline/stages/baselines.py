@@ -5,8 +5,8 @@ import pandas as pd
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from isogloss.models.quality import auc, balanced_accuracy
 from isogloss.pipeline.stage import Job
+from isogloss.pipeline.training.quality import auc, balanced_accuracy
 
 MAX_SAMPLE = 200_000
 

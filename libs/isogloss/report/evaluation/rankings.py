@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import mannwhitneyu
 
 from isogloss.errors import UserError
-from isogloss.models.quality import auc
 
 RESAMPLES = 1000
 RARE_BELOW = 10
@@ -57,10 +57,10 @@ def _results(rows: pd.DataFrame, k: int, rng: np.random.Generator) -> Iterator[d
     k = min(k, *map(len, sides))
     # Each side keeps its size, and all rankings meet the same resamples. Sorting keeps ties from favouring a side.
     resamples = [np.sort(np.concatenate([rng.choice(side, len(side)) for side in sides])) for _ in range(RESAMPLES)]
-    picks = [np.arange(len(rows)), *resamples]
+    picks = np.stack([np.arange(len(rows)), *resamples])
     # A rival that could not score an expression has no opinion on it.
     values = {name: rows[name].fillna(0).to_numpy(float) for name in RANKINGS if name in rows}
-    figures = {name: np.array([_measures(own[at], is_target[at], k) for at in picks]) for name, own in values.items()}
+    figures = {name: _measures(own[picks], is_target[picks], k) for name, own in values.items()}
     for name, own in figures.items():
         columns = dict(zip(MEASURES, own.T, strict=True)) | {"auc_behind_rank": figures["rank"][:, 0] - own[:, 0]}
         result = {"ranking": name, "target": len(sides[0]), "reference": len(sides[1]), "k": k}
@@ -72,6 +72,10 @@ def _results(rows: pd.DataFrame, k: int, rng: np.random.Generator) -> Iterator[d
         yield result
 
 
-def _measures(values: np.ndarray, is_target: np.ndarray, k: int) -> tuple[float, float, float]:
-    in_order = is_target[np.argsort(-values, kind="stable")]
-    return auc(values, is_target), in_order[:k].mean(), 1 - in_order[-k:].mean()
+def _measures(values: np.ndarray, is_target: np.ndarray, k: int) -> np.ndarray:
+    """MEASURES for each row, which is a resample. The AUC is Mann and Whitney's U over the number of pairs."""
+    in_order = np.take_along_axis(is_target, np.argsort(-values, kind="stable"), 1)
+    target, reference = (values[side].reshape(len(values), -1) for side in (is_target, ~is_target))
+    wins = mannwhitneyu(target, reference, axis=1, method="asymptotic").statistic
+    auc = wins / (target.shape[1] * reference.shape[1])
+    return np.column_stack([auc, in_order[:, :k].mean(1), 1 - in_order[:, -k:].mean(1)])

@@ -12,6 +12,7 @@ from pyspark.sql import functions as F
 from isogloss.attribution.budget import Options, Share, Span, allot
 from isogloss.attribution.estimates import estimate
 from isogloss.config.sections import Settings
+from isogloss.findings.intervals import t_interval
 from isogloss.models.hub import model_folder, sampler_folder
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks, map_groups
 from isogloss.pipeline.spark.shipping import ship
@@ -121,7 +122,9 @@ def _score_rows(model: Location, settings: Settings, rows: list[Row]) -> Iterato
 
 
 def _estimate_rows(rows: list[Row]) -> Iterator[Row]:
-    yield estimate(list(map(_share, rows)), [row["score"] for row in rows])._asdict()
+    expression, mean, error, degrees, example = estimate(list(map(_share, rows)), [row["score"] for row in rows])
+    low, high = t_interval(mean, error, degrees)
+    yield {"expression": expression, "score": mean, "score_low": low, "score_high": high, "example": example}
 
 
 STAGE = Stage(
