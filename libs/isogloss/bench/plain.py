@@ -10,6 +10,7 @@ import pandas as pd
 from isogloss.attribution.budget import Span, plan
 from isogloss.attribution.estimates import estimate_all
 from isogloss.config.sections import SIDES, Settings
+from isogloss.nulls import nan_to_none
 from isogloss.pipeline.spark.chunks import CHUNK_WORK, RowFunction
 from isogloss.pipeline.spark.meter import Meter
 from isogloss.pipeline.stages import classifier, filter, phrases, scores
@@ -45,7 +46,7 @@ def _only_model(workspace: Workspace, stage: str) -> Location:
 
 
 def _mapped(function: RowFunction, table: pd.DataFrame) -> pd.DataFrame:
-    rows = table.astype(object).where(table.notna(), None).to_dict("records")
+    rows = nan_to_none(table).to_dict("records")
     chunks = (rows[start : start + CHUNK_WORK] for start in range(0, len(rows), CHUNK_WORK))
     return pd.DataFrame(row for chunk in chunks for row in function(chunk))
 

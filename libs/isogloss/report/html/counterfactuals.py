@@ -8,6 +8,7 @@ import pandas as pd
 from isogloss.counterfactual.catalog import METHODS, STAND_IN
 from isogloss.counterfactual.summary import MEASURES
 from isogloss.counterfactual.text import word_diff
+from isogloss.nulls import nan_to_none
 from isogloss.report.html.pages import write_page
 from isogloss.workspace.storage import Location
 
@@ -24,7 +25,7 @@ def write_report(folder: Location, rows: pd.DataFrame, summary: pd.DataFrame, co
         own, tests = (
             table[(table.dataset == dataset) & (table.black_box == black_box)] for table in (rows, comparisons)
         )
-        figures = cells.astype(object).where(cells.notna(), None).set_index("method").to_dict("index")
+        figures = nan_to_none(cells).set_index("method").to_dict("index")
         pairs.append(
             {
                 "dataset": dataset,

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from isogloss.nulls import nan_to_none
+
 KINDS = ("wording", "spelling", "name")
 # A side's smaller countries are shown as one.
 COUNTRIES_OF_A_SIDE = 5
@@ -25,12 +27,8 @@ def packed(value: Any) -> str:
     return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode("ascii")
 
 
-def _listed(column: pd.Series) -> list[Any]:
-    return column.astype(object).where(column.notna(), None).tolist()
-
-
 def _hundredths(column: pd.Series) -> list[int | None]:
-    return _listed((100 * column.astype(float)).round().astype("Int64"))
+    return nan_to_none((100 * column.astype(float)).round().astype("Int64")).tolist()
 
 
 def expression_columns(scores: pd.DataFrame) -> dict[str, list[Any]]:
