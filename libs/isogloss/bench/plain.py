@@ -15,7 +15,8 @@ from isogloss.pipeline.spark.chunks import CHUNK_WORK, RowFunction
 from isogloss.pipeline.spark.meter import Meter
 from isogloss.pipeline.stages import classifier, filter, phrases, scores
 from isogloss.pipeline.stages.baselines import fit_tfidf
-from isogloss.pipeline.training.driver import Assignment, Recipe, side_weights, training_steps
+from isogloss.pipeline.training.driver import side_weights, training_steps
+from isogloss.pipeline.training.recipe import Assignment, Recipe
 from isogloss.workspace.folder import Workspace
 from isogloss.workspace.storage import Location, entries
 

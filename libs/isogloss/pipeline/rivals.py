@@ -10,7 +10,8 @@ from pyspark.sql import functions as F
 from isogloss.pipeline import usage
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import classifier, scores
-from isogloss.pipeline.training.driver import Recipe, remove_models, train_model
+from isogloss.pipeline.training.driver import remove_models, train_model
+from isogloss.pipeline.training.recipe import Recipe
 from isogloss.progress import log
 from isogloss.workspace.folder import ABLATION
 from isogloss.workspace.storage import Location, remove

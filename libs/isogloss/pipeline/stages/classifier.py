@@ -13,8 +13,9 @@ from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job, Output, Stage, counts_by, own_model_files
 from isogloss.pipeline.stages import filter
 from isogloss.pipeline.stages.baselines import collect_sample, tfidf_quality
-from isogloss.pipeline.training.driver import Recipe, train_model
+from isogloss.pipeline.training.driver import train_model
 from isogloss.pipeline.training.quality import auc, balanced_accuracy, chance_p_value
+from isogloss.pipeline.training.recipe import Recipe
 from isogloss.progress import log
 from isogloss.workspace.storage import Location
 

@@ -14,7 +14,8 @@ from isogloss.models.hub import model_folder
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job, Output, Stage, counts_by, own_model_files
 from isogloss.pipeline.stages.baselines import collect_sample, internationality_accuracy
-from isogloss.pipeline.training.driver import Recipe, train_model
+from isogloss.pipeline.training.driver import train_model
+from isogloss.pipeline.training.recipe import Recipe
 from isogloss.workspace.storage import Location
 
 FILTERING = Work(

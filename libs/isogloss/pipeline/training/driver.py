@@ -4,16 +4,16 @@ import io
 import math
 import re
 from contextlib import redirect_stdout
-from dataclasses import dataclass
 
 from pyspark.sql import DataFrame
 
-from isogloss.config.sections import SIDES, Runtime, Training
+from isogloss.config.sections import SIDES, Training
 from isogloss.models.hub import model_folder
-from isogloss.pipeline.spark.meter import Meter, metered
+from isogloss.pipeline.spark.meter import metered
 from isogloss.pipeline.spark.shipping import ship
 from isogloss.pipeline.stage import Job, Stage, counts_by, own_model_files
 from isogloss.pipeline.training.distributor import Distributor
+from isogloss.pipeline.training.recipe import Assignment, Recipe
 from isogloss.progress import log
 from isogloss.workspace.folder import STALE_FILE
 from isogloss.workspace.stamps import digest, file_stamps
@@ -21,32 +21,6 @@ from isogloss.workspace.storage import Location, entries, remove, stamp_of
 
 # `min_steps` lengthens training on a small corpus, but not so far that the model learns it by heart.
 MAX_EPOCHS_FOR_MIN_STEPS = 3
-
-
-@dataclass(frozen=True)
-class Recipe:
-    encoder: str
-    training: Training
-    # Whether `encoder` is a trained model of ours, whose head is taken over too.
-    continues: bool = False
-    use_internationality: bool = False
-    alpha: float | None = None
-    binary_share: float = 0
-    most_hidden: float = 0
-
-
-@dataclass(frozen=True)
-class Assignment:
-    """All that a rank needs. It runs in a new interpreter, with no Spark session."""
-
-    recipe: Recipe
-    examples: Location
-    folder: Location
-    steps: int
-    side_weights: tuple[float, float]
-    seed: int
-    runtime: Runtime
-    meter: Meter
 
 
 def train_model(job: Job, stage: Stage, examples: DataFrame, recipe: Recipe) -> Location:

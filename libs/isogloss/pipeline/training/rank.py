@@ -12,7 +12,7 @@ from isogloss.models.classifier import REFERENCE, TARGET, SentenceClassifier
 from isogloss.models.device import Hardware, choose_hardware
 from isogloss.models.training import Example, Plan, train
 from isogloss.pipeline.spark.shards import shard_rows
-from isogloss.pipeline.training.driver import Assignment
+from isogloss.pipeline.training.recipe import Assignment
 from isogloss.workspace.storage import Location, local_folder, located, remove, written_folder
 
 
