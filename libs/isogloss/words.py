@@ -38,7 +38,7 @@ CLITIC = re.compile(_PYTHON.clitic, re.IGNORECASE)
 # With its clitic, if it has one.
 WORD = re.compile(f"{_PYTHON.letters}(?:['’]{_PYTHON.letters})*")
 # Words that only join a phrase to its sentence.
-GLUE = frozenset(
+STOPWORDS = frozenset(
     """a an the this that these those some any all my your his her its our their i you he she it we they me him us them
     's 'm 'd 'll 're 've of in on at to from for with by about into around like as than and or but
     be is am are was were been being have has had do does did so very""".split()  # noqa: SIM905
@@ -55,9 +55,9 @@ def tokens_of(expression: str) -> tuple[str, ...]:
     return tuple(TOKEN.findall(expression))
 
 
-def without_glue(expression: str) -> str:
-    """Less the glue and marks at its ends: "in the bay area" gives "bay area". It may leave nothing."""
-    content = [token for token in TOKEN.finditer(expression) if token[0] not in GLUE and token[0][-1].isalnum()]
+def strip_stopwords(expression: str) -> str:
+    """Less the stopwords and marks at its ends: "in the bay area" gives "bay area". It may leave nothing."""
+    content = [token for token in TOKEN.finditer(expression) if token[0] not in STOPWORDS and token[0][-1].isalnum()]
     return expression[content[0].start() : content[-1].end()] if content else ""
 
 

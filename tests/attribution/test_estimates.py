@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from isogloss.attribution.budget import Share, Span
+from isogloss.attribution.budget import Allocation, Span
 from isogloss.attribution.estimates import estimate
 from isogloss.findings.intervals import t_interval
 
@@ -11,7 +11,7 @@ VALUES = [1.0, 2.5, 0.5, 4.0, 3.0]
 
 def estimate_of(authors, scores, weights=None):
     rows = zip(authors, scores, weights or [1] * len(scores), strict=True)
-    found = estimate([Share(Span("e", a, "", f"text {score}", 0, 1), 1, w) for a, score, w in rows], scores)
+    found = estimate([Allocation(Span("e", a, "", f"text {score}", 0, 1), 1, w) for a, score, w in rows], scores)
     return found.score, *t_interval(found.score, found.error, found.degrees), found.example
 
 

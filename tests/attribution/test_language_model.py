@@ -22,8 +22,10 @@ def test_words_are_drawn_as_often_as_the_whole_model_expects_them(kind):
         logits = [model(input_ids=torch.tensor([ids])).logits[0, at, -len(WORDS) :] for ids, at in places]
     filler = GapFiller(model, BertTokenizer(vocab={token: i for i, token in enumerate(TOKENS)}), CPU_FP32)
 
-    dice = (np.arange(1000) + 0.5) / 1000
-    drawn = np.reshape(filler.fill([Gap(*place, roll) for place in places for roll in dice]), (len(places), -1))
+    uniform_draws = (np.arange(1000) + 0.5) / 1000
+    drawn = np.reshape(
+        filler.fill([Gap(*place, draw) for place in places for draw in uniform_draws]), (len(places), -1)
+    )
     for words, scores in zip(drawn, logits, strict=True):
         expected = scores.masked_fill(scores < scores.topk(TOP_WORDS).values[-1], -torch.inf).softmax(0)
         assert [(words == word).mean() for word in WORDS] == pytest.approx(expected.tolist(), abs=0.0011)

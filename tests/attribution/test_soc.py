@@ -6,10 +6,10 @@ import pytest
 import torch
 from captum.attr import FeatureAblation
 
-from isogloss.attribution.budget import Options, Share, Span
+from isogloss.attribution.budget import Allocation, Options, Span
 from isogloss.attribution.contexts import Context, Occurrence
 from isogloss.attribution.sampler import ContextSampler
-from isogloss.attribution.soc import occlusion, score_occurrences, score_shares
+from isogloss.attribution.soc import occlusion, score_allocations, score_occurrences
 from isogloss.errors import UserError
 from isogloss.models.classifier import SentenceClassifier
 from isogloss.models.inference import Predictor
@@ -114,10 +114,10 @@ def test_first_draws_rewrite_each_pair_of_words_as_if_by_separate_coins(sampler,
 
 def test_a_sentences_phrases_share_passes_of_the_sampler_except_in_the_textbook(model, sampler, asked):
     text = "we all owe the bank a lot of money"
-    shares = [Share(Span(word[0], "", "s", text, *word.span()), 2) for word in re.finditer(r"\w+", text)]
+    allocations = [Allocation(Span(word[0], "", "s", text, *word.span()), 2) for word in re.finditer(r"\w+", text)]
     passes = {}
     for mode in ("budget", "textbook"):
-        score_shares(Predictor(model, CPU_FP32), sampler, Options(mode=mode), shares)
+        score_allocations(Predictor(model, CPU_FP32), sampler, Options(mode=mode), allocations)
         passes[mode] = len({gap.ids for gap in asked})
         asked.clear()
     assert passes["budget"] <= 4 < 12 < passes["textbook"]

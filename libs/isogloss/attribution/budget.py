@@ -21,10 +21,10 @@ class Span(NamedTuple):
     end_char: int
 
 
-class Share(NamedTuple):
+class Allocation(NamedTuple):
     span: Span
     draws: int
-    # How many occurrences this one stands for.
+    # The inverse of its inclusion probability: how many occurrences it stands for.
     weight: float = 1.0
 
 
@@ -64,39 +64,39 @@ def reported(spans: Iterable[Span], options: Options) -> dict[str, list[Span]]:
     }
 
 
-def plan(spans: Sequence[Span], options: Options) -> list[Share]:
+def plan(spans: Sequence[Span], options: Options) -> list[Allocation]:
     """Everything to score, in one process."""
     if options.mode == "textbook":
-        return [Share(span, options.most_draws) for span in spans]
-    return [share for own in reported(spans, options).values() for share in allot(own, options)]
+        return [Allocation(span, options.most_draws) for span in spans]
+    return [allocation for own in reported(spans, options).values() for allocation in allocate(own, options)]
 
 
-def allot(spans: Sequence[Span], options: Options) -> list[Share]:
-    """Share one expression's budget of draws among its occurrences, leaving out those that get none.
+def allocate(spans: Sequence[Span], options: Options) -> list[Allocation]:
+    """Divide one expression's budget of draws among its occurrences, leaving out those that get none.
 
-    An occurrence's claim is inverse to its sentence's length: a phrase's score varies more in a short sentence,
-    and costs less to measure there. The draws fall at even steps, from a random start, along the claims lined up
-    by author, so they reach as many authors as the claims allow.
+    This is systematic sampling, with probability inverse to the sentence's length: a phrase's score varies more in a
+    short sentence, and costs less to measure there. Sorted by author, the sample reaches as many authors as it can.
     """
     rng = random.Random(f"{options.seed} {spans[0].expression}")
     # The order must not follow from author_id, which differs with the workspace's secret.
     shuffled = sorted(spans, key=lambda span: (span.sentence_id, span.start_char))
     rng.shuffle(shuffled)
     places = {span.author_id: place for place, span in enumerate(shuffled)}
-    lined_up = sorted(shuffled, key=lambda span: places[span.author_id])
-    claims = 1 / np.array([len(span.text) + EXTRA_CHARACTERS for span in lined_up])
-    expected = _capped(claims, options.budget, options.most_draws)
+    by_author = sorted(shuffled, key=lambda span: places[span.author_id])
+    priorities = 1 / np.array([len(span.text) + EXTRA_CHARACTERS for span in by_author])
+    expected = _capped(priorities, options.budget, options.most_draws)
     draws = np.diff(np.floor(np.cumsum(expected) + rng.random()), prepend=0).astype(int)
-    chances = np.minimum(expected, 1)
-    return [Share(*share) for share in zip(lined_up, draws.tolist(), (1 / chances).tolist(), strict=True) if share[1]]
+    inclusion = np.minimum(expected, 1)
+    allocations = map(Allocation, by_author, draws.tolist(), (1 / inclusion).tolist())
+    return [allocation for allocation in allocations if allocation.draws]
 
 
-def _capped(claims: np.ndarray, budget: int, most: int) -> np.ndarray:
-    """The budget in proportion to the claims, where what one cannot take goes to the others."""
-    full = np.zeros(len(claims), bool)
+def _capped(priorities: np.ndarray, budget: int, most: int) -> np.ndarray:
+    """The budget in proportion to the priorities, where what one cannot take goes to the others."""
+    full = np.zeros(len(priorities), bool)
     while not full.all():
-        expected = np.where(full, most, claims * (budget - most * full.sum()) / claims[~full].sum())
+        expected = np.where(full, most, priorities * (budget - most * full.sum()) / priorities[~full].sum())
         if (expected <= most).all():
             return expected
         full |= expected > most
-    return np.full(len(claims), float(most))
+    return np.full(len(priorities), float(most))

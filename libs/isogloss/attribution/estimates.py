@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isogloss.attribution.budget import Share
+from isogloss.attribution.budget import Allocation
 
 CHUNK_DRAWS = 2000
-Scorer = Callable[[Sequence[Share]], np.ndarray]
+Scorer = Callable[[Sequence[Allocation]], np.ndarray]
 
 
 class Estimate(NamedTuple):
@@ -21,13 +21,13 @@ class Estimate(NamedTuple):
     example: str
 
 
-def estimate(shares: Sequence[Share], scores: Sequence[float]) -> Estimate:
+def estimate(allocations: Sequence[Allocation], scores: Sequence[float]) -> Estimate:
     """The weighted mean, with a jackknife standard error: from leaving out one author at a time."""
-    values, weights = np.array(scores), np.array([share.weight for share in shares])
+    values, weights = np.array(scores), np.array([allocation.weight for allocation in allocations])
     mean = float(np.average(values, weights=weights))
-    example = shares[int(values.argmax() if mean >= 0 else values.argmin())].span
+    example = allocations[int(values.argmax() if mean >= 0 else values.argmin())].span
     numbers: dict[str, int] = {}
-    authors = [numbers.setdefault(share.span.author_id, len(numbers)) for share in shares]
+    authors = [numbers.setdefault(allocation.span.author_id, len(numbers)) for allocation in allocations]
     if len(numbers) < 2:
         return Estimate(example.expression, mean, None, None, example.text)
     sizes = np.bincount(authors, weights)
@@ -38,29 +38,29 @@ def estimate(shares: Sequence[Share], scores: Sequence[float]) -> Estimate:
     return Estimate(example.expression, mean, float(error), max(1, round(effective_authors) - 1), example.text)
 
 
-def by_sentence(shares: Iterable[Share]) -> list[list[Share]]:
+def by_sentence(allocations: Iterable[Allocation]) -> list[list[Allocation]]:
     sentences = defaultdict(list)
-    for share in shares:
-        sentences[share.span.sentence_id].append(share)
+    for allocation in allocations:
+        sentences[allocation.span.sentence_id].append(allocation)
     return [sentences[name] for name in sorted(sentences)]
 
 
-def _score_in_chunks(shares: Iterable[Share], score: Scorer) -> list[tuple[Share, float]]:
+def _score_in_chunks(allocations: Iterable[Allocation], score: Scorer) -> list[tuple[Allocation, float]]:
     """A sentence's phrases stay in one chunk, where they can share passes."""
-    chunks: list[list[Share]] = []
+    chunks: list[list[Allocation]] = []
     draws = CHUNK_DRAWS
-    for same in by_sentence(shares):
+    for same in by_sentence(allocations):
         if draws >= CHUNK_DRAWS:
             chunks.append([])
             draws = 0
         chunks[-1] += same
-        draws += sum(share.draws for share in same)
+        draws += sum(allocation.draws for allocation in same)
     return [pair for chunk in chunks for pair in zip(chunk, score(chunk).tolist(), strict=True)]
 
 
-def estimate_all(shares: Iterable[Share], score: Scorer) -> list[Estimate]:
+def estimate_all(allocations: Iterable[Allocation], score: Scorer) -> list[Estimate]:
     """In one process. The pipeline spreads the same steps over Spark."""
     scored = defaultdict(list)
-    for share, value in _score_in_chunks(shares, score):
-        scored[share.span.expression].append((share, value))
+    for allocation, value in _score_in_chunks(allocations, score):
+        scored[allocation.span.expression].append((allocation, value))
     return [estimate(*zip(*pairs, strict=True)) for pairs in scored.values()]

@@ -20,8 +20,8 @@ TOP_WORDS = 50
 class Gap(NamedTuple):
     ids: tuple[int, ...]
     position: int
-    # The uniform number that picks the word.
-    dice: float
+    # Picks the word, by inverse transform sampling.
+    uniform_draw: float
 
 
 class _GivenStates(nn.Module):
@@ -71,7 +71,7 @@ class GapFiller:
         places = ((sequences[i], position) for i in order for position in positions[sequences[i]])
         rows = {place: row for row, place in enumerate(places)}
         words, cumulative = results[[rows[gap.ids, gap.position] for gap in gaps]].numpy().transpose(1, 0, 2)
-        picked = (cumulative[:, :-1] < np.array([[gap.dice] for gap in gaps])).sum(1)
+        picked = (cumulative[:, :-1] < np.array([[gap.uniform_draw] for gap in gaps])).sum(1)
         return [self.words[int(word)] for word in words[np.arange(len(gaps)), picked]]
 
     def log_probabilities(self, sequences: Sequence[Sequence[int]], positions: Sequence[int]) -> np.ndarray:

@@ -17,8 +17,8 @@ from isogloss.models.hub import sampler_folder
 from isogloss.words import WORD
 
 MAX_TOKENS = 64
-# The chance that a pattern spares a phrase, under which waiting for one that does is not worth it.
-MIN_CHANCE_TO_WAIT = 0.5
+# Patterns that hide a word of the phrase are rejected, unless fewer than this share would be accepted.
+MIN_ACCEPTANCE = 0.5
 
 
 class _Word(NamedTuple):
@@ -68,26 +68,28 @@ class ContextSampler:
         after = [i for i, word in enumerate(words) if word.start >= end and word.tokens]
         inside = [i for i, word in enumerate(words) if word.end > start and word.start < end]
         nearby = {*before[-self._window :], *after[: self._window]}
-        # Words are hidden independently, so passing over a pattern and lifting it off the phrase draw alike.
-        waits = (1 - self._share) ** len(inside) >= MIN_CHANCE_TO_WAIT
-        for dice in self._patterns(occurrence.seed, len(words)):
-            if not (waits and any(i in dice for i in inside)):
-                hidden = [i for i in before + after if i in dice]
+        # Words are hidden independently, so rejecting a pattern and lifting it off the phrase draw alike.
+        rejects = (1 - self._share) ** len(inside) >= MIN_ACCEPTANCE
+        for uniform_draws in self._patterns(occurrence.seed, len(words)):
+            if not (rejects and any(i in uniform_draws for i in inside)):
+                hidden = [i for i in before + after if i in uniform_draws]
                 ids, positions = self._masked(encoded.ids, [words[i] for i in hidden])
                 yield [
-                    (words[i], Gap(ids, at, dice[i])) for i, at in zip(hidden, positions, strict=True) if i in nearby
+                    (words[i], Gap(ids, at, uniform_draws[i]))
+                    for i, at in zip(hidden, positions, strict=True)
+                    if i in nearby
                 ]
 
     def _patterns(self, seed: str, words: int) -> Iterator[dict[int, float]]:
         """For each pattern, its hidden words with the uniform number that picks each one's replacement.
 
-        Patterns come in rounds that hide no word twice, since draws that take turns vary less than independent ones.
+        Patterns are stratified: a round of them hides no word twice, which varies less than independent draws do.
         """
         rng = random.Random(seed)
         while True:
             turns = [divmod(rng.random() / self._share, 1) for _ in range(words)]
             for turn in range(int(1 / self._share)):
-                yield {i: dice for i, (own, dice) in enumerate(turns) if own == turn}
+                yield {i: uniform_draw for i, (own, uniform_draw) in enumerate(turns) if own == turn}
 
     def _masked(self, ids: list[int], hidden: list[_Word]) -> tuple[tuple[int, ...], list[int]]:
         """One mask in place of each hidden word's tokens, and where the masks stand."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from isogloss.attribution.budget import Options, Share
+from isogloss.attribution.budget import Allocation, Options
 from isogloss.attribution.contexts import Context, Occurrence, encode_around
 from isogloss.attribution.sampler import ContextSampler
 from isogloss.models.classifier import SentenceClassifier
@@ -41,12 +41,12 @@ def score_occurrences(
     return np.bincount(owners, occlusion(predictor, sampler.sample(occurrences))) / draws
 
 
-def score_shares(
-    predictor: Predictor, sampler: ContextSampler | None, options: Options, shares: Sequence[Share]
+def score_allocations(
+    predictor: Predictor, sampler: ContextSampler | None, options: Options, allocations: Sequence[Allocation]
 ) -> np.ndarray:
     """The textbook samples for each phrase anew. Otherwise a sentence's phrases have one seed, and share passes."""
     occurrences = []
-    for span, draws, _ in shares:
+    for span, draws, _ in allocations:
         place = f" {span.start_char} {span.end_char}" if options.mode == "textbook" else ""
         context = Context(span.text, span.start_char, span.end_char)
         occurrences.append(Occurrence(context, f"{options.seed} {span.sentence_id}{place}", draws))

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from isogloss.attribution.budget import EXTRA_CHARACTERS, Options, Share, Span, allot, plan, reported
+from isogloss.attribution.budget import EXTRA_CHARACTERS, Allocation, Options, Span, allocate, plan, reported
 from isogloss.attribution.estimates import CHUNK_DRAWS, Estimate, Scorer, by_sentence, estimate_all
 from isogloss.attribution.sampler import ContextSampler
-from isogloss.attribution.soc import score_shares
+from isogloss.attribution.soc import score_allocations
 from isogloss.bench.material import Material
 from isogloss.bench.timing import describe_hardware, timed
 from isogloss.errors import UserError
@@ -50,20 +50,20 @@ def run(
     predictor = Predictor(SentenceClassifier.load(material.classifier), hardware, material.batch_tokens)
     sampler = ContextSampler.load(ours.sampler, hardware, ours.window, ours.resample_share) if ours.sampler else None
 
-    def score_all(title: str, options: Options, shares: list[Share]) -> list[Estimate]:
-        with progress(title, _draws(shares), "contexts") as show:
-            return estimate_all(shares, _showing(show, partial(score_shares, predictor, sampler, options)))
+    def score_all(title: str, options: Options, allocations: list[Allocation]) -> list[Estimate]:
+        with progress(title, _draws(allocations), "contexts") as show:
+            return estimate_all(allocations, _showing(show, partial(score_allocations, predictor, sampler, options)))
 
-    def seconds_for(options: Options, sentences: list[list[Share]]) -> float:
-        score = partial(score_shares, predictor, sampler, options)
+    def seconds_for(options: Options, sentences: list[list[Allocation]]) -> float:
+        score = partial(score_allocations, predictor, sampler, options)
         return timed(partial(estimate_all, list(chain(*sentences)), score))[1]
 
-    shares, seconds = timed(partial(plan, spans, ours))
+    allocations, seconds = timed(partial(plan, spans, ours))
     every_phrase = plan(spans, textbook)
-    our_sample = _random_sentences(shares, rng)
+    our_sample = _random_sentences(allocations, rng)
     sample = _sentences_of_all_lengths(every_phrase, max(2, expressions // EXPRESSIONS_PER_TIMED_SENTENCE), rng)
     our_part, their_part = list(chain(*our_sample)), list(chain(*sample))
-    score_shares(predictor, sampler, textbook, their_part[:WARM_UP_PHRASES])
+    score_allocations(predictor, sampler, textbook, their_part[:WARM_UP_PHRASES])
     # A collection of the whole corpus's rows, which no worker holds, would fall on one side.
     gc.freeze()
     turns, textbook_seconds = max(1, _draws(their_part) // CHUNK_DRAWS), 0.0
@@ -71,21 +71,23 @@ def run(
         # The sides take turns, so that a machine whose speed drifts favours neither.
         for turn in range(turns):
             textbook_seconds += seconds_for(textbook, sample[turn::turns]) * _size(every_phrase) / _size(their_part)
-            seconds += seconds_for(ours, our_sample[turn::turns]) * _size(shares) / _size(our_part)
+            seconds += seconds_for(ours, our_sample[turn::turns]) * _size(allocations) / _size(our_part)
             show(turn + 1)
     gc.unfreeze()
 
     compared = rng.sample(sorted(frequent), min(expressions, len(frequent)))
-    reference = [share for name in compared for share in _reference(frequent[name], textbook, reference_draws, rng)]
+    reference = [
+        allocation for name in compared for allocation in _reference(frequent[name], textbook, reference_draws, rng)
+    ]
     # An expression's draws do not depend on which others are scored.
-    estimates = score_all("budget scores", ours, [s for name in compared for s in allot(frequent[name], ours)])
+    estimates = score_all("budget scores", ours, [s for name in compared for s in allocate(frequent[name], ours)])
     return {
         **material.description,
         **describe_hardware(hardware),
         "phrases": len(spans),
         "expressions": len(frequent),
-        "contexts": _draws(shares),
-        "timed_on": _sample_in_words(our_part, shares),
+        "contexts": _draws(allocations),
+        "timed_on": _sample_in_words(our_part, allocations),
         "seconds": seconds,
         "textbook_contexts": _draws(every_phrase),
         "textbook_timed_on": _sample_in_words(their_part, every_phrase),
@@ -100,22 +102,22 @@ def run(
     }
 
 
-def _random_sentences(shares: list[Share], rng: random.Random) -> list[list[Share]]:
+def _random_sentences(allocations: list[Allocation], rng: random.Random) -> list[list[Allocation]]:
     """With about TIMED_CONTEXTS draws at most."""
-    sentences = by_sentence(shares)
-    return rng.sample(sentences, min(len(sentences), 1 + len(sentences) * TIMED_CONTEXTS // _draws(shares)))
+    sentences = by_sentence(allocations)
+    return rng.sample(sentences, min(len(sentences), 1 + len(sentences) * TIMED_CONTEXTS // _draws(allocations)))
 
 
-def _sample_in_words(part: list[Share], whole: list[Share]) -> str:
+def _sample_in_words(part: list[Allocation], whole: list[Allocation]) -> str:
     if len(part) == len(whole):
         return "everything"
-    sentences = len({share.span.sentence_id for share in part})
+    sentences = len({allocation.span.sentence_id for allocation in part})
     return f"the {_draws(part):,} contexts of {sentences:,} random sentences, scaled up by their length"
 
 
-def _sentences_of_all_lengths(shares: list[Share], count: int, rng: random.Random) -> list[list[Share]]:
+def _sentences_of_all_lengths(allocations: list[Allocation], count: int, rng: random.Random) -> list[list[Allocation]]:
     """Whole sentences, since the textbook too drops inputs that a sentence's phrases happen to have in common."""
-    sentences = sorted(by_sentence(shares), key=lambda own: len(own[0].span.text))
+    sentences = sorted(by_sentence(allocations), key=lambda own: len(own[0].span.text))
     step = max(1, len(sentences) // count)
     return sentences[rng.randrange(step) :: step]
 
@@ -123,29 +125,29 @@ def _sentences_of_all_lengths(shares: list[Share], count: int, rng: random.Rando
 def _showing(show: Callable[[int], None], score: Scorer) -> Scorer:
     done = 0
 
-    def showing(shares: Sequence[Share]) -> np.ndarray:
+    def showing(allocations: Sequence[Allocation]) -> np.ndarray:
         nonlocal done
-        scores = score(shares)
-        done += _draws(shares)
+        scores = score(allocations)
+        done += _draws(allocations)
         show(done)
         return scores
 
     return showing
 
 
-def _draws(shares: Sequence[Share]) -> int:
-    return sum(share.draws for share in shares)
+def _draws(allocations: Sequence[Allocation]) -> int:
+    return sum(allocation.draws for allocation in allocations)
 
 
-def _size(shares: list[Share]) -> int:
-    return sum(share.draws * (len(share.span.text) + EXTRA_CHARACTERS) for share in shares)
+def _size(allocations: list[Allocation]) -> int:
+    return sum(allocation.draws * (len(allocation.span.text) + EXTRA_CHARACTERS) for allocation in allocations)
 
 
-def _reference(spans: list[Span], textbook: Options, most: int, rng: random.Random) -> list[Share]:
+def _reference(spans: list[Span], textbook: Options, most: int, rng: random.Random) -> list[Allocation]:
     """The textbook's draws, or `most` of them spread evenly. That adds noise, which can only lower the agreement."""
     each, extra = divmod(min(most, len(spans) * textbook.most_draws), len(spans))
-    shares = [Share(span, each + (place < extra)) for place, span in enumerate(rng.sample(spans, len(spans)))]
-    return [share for share in shares if share.draws]
+    allocations = [Allocation(span, each + (place < extra)) for place, span in enumerate(rng.sample(spans, len(spans)))]
+    return [allocation for allocation in allocations if allocation.draws]
 
 
 def _agreement(estimates: list[Estimate], reference: list[Estimate], interval: Interval | None) -> dict[str, float]:

@@ -29,7 +29,7 @@ def compare(rows: pd.DataFrame) -> pd.DataFrame:
             pairs = {pair: both for pair, both in pairs.items() if len(both) >= MIN_PAIRS}
             for pair, both in pairs.items():
                 differences = both[:, 0] - both[:, 1]
-                # With no spread there is no t: equal values are no evidence, and a fixed gap is a sure one.
+                # With no spread there is no t: equal values are no evidence, and a fixed gap is certain.
                 p_value = ttest_rel(*both.T).pvalue if differences.std() > 1e-9 else float(abs(differences[0]) < 1e-9)
                 tests.append(
                     (dataset, black_box, measure, *pair, len(both), differences.mean(), min(1, p_value * len(pairs)))

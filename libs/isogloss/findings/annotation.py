@@ -13,7 +13,7 @@ from isogloss.findings.ranking import log_odds_in_a_logit, ranks, typicality
 from isogloss.findings.spellings import spelling_variants
 from isogloss.models.device import Hardware
 from isogloss.models.embedding import Embedder
-from isogloss.words import TOKEN, joined, tokens_of, without_glue
+from isogloss.words import TOKEN, joined, strip_stopwords, tokens_of
 
 
 def annotate(terms: pd.DataFrame, sequences: int, encoder: str) -> pd.DataFrame:
@@ -52,12 +52,12 @@ def _kind(row: Any, core_is_name: bool, core_is_spelling: bool) -> str:
 def _counterpart(expression: str, core: str, own: dict[str, str], is_spelling: bool) -> str | None:
     """A folded phrase takes its core's: "my mom" has "my mum"."""
     # Any phrase can be spelt the other way, but "walking distance" is not "walking km".
-    if core not in own or not (is_spelling or without_glue(expression) == without_glue(core)):
+    if core not in own or not (is_spelling or strip_stopwords(expression) == strip_stopwords(core)):
         return None
     if core == expression:
         return own[core]
-    words, content = list(TOKEN.finditer(expression)), tokens_of(without_glue(core))
+    words, content = list(TOKEN.finditer(expression)), tokens_of(strip_stopwords(core))
     for first, last in zip(words, words[len(content) - 1 :], strict=False):
         if tokens_of(expression[first.start() : last.end()]) == content:
-            return joined(expression[: first.start()], without_glue(own[core])) + expression[last.end() :]
+            return joined(expression[: first.start()], strip_stopwords(own[core])) + expression[last.end() :]
     return None

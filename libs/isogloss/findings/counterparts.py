@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from isogloss.findings.kinds import ending, share_lemma
-from isogloss.words import tokens_of, without_glue
+from isogloss.words import strip_stopwords, tokens_of
 
 Embed = Callable[[Sequence[str]], np.ndarray]
 # Cosines of the two expressions' embeddings.
@@ -16,10 +16,10 @@ WORDING_SIMILARITY, NEARLY_THE_SAME = 0.6, 0.88
 WORDING_GAP = 2.0
 # The classifier must agree. It sees little in words that merely go with a side's topics.
 WEIGHT_GAP = 3.0
-# In standard errors: both must be sure, and one of them very.
-SURE, VERY_SURE = 2.0, 3.0
+# Both z-scores must reach the first, and one of them the second.
+MIN_Z, STRONG_Z = 2.0, 3.0
 # Of two that are about as similar, the one with more evidence is the likelier.
-WORTH_OF_AN_ERROR, MOST_ERRORS = 0.03, 5
+Z_WEIGHT, MAX_Z = 0.03, 5
 # What one side says more, the other must say less: "municipality" is too rare to make up for "city".
 MOST_IMBALANCE = 6
 # Each must be the other's best match, or this close to it.
@@ -30,20 +30,20 @@ BLOCK = 1000
 
 def other_wordings(terms: pd.DataFrame, embed: Embed) -> dict[str, str]:
     """For an expression that one side prefers, the closest one that the other prefers. `terms` holds no names."""
-    terms = terms.assign(content=terms.index.map(without_glue), weight=terms.weight.fillna(terms.lean))
+    terms = terms.assign(content=terms.index.map(strip_stopwords), weight=terms.weight.fillna(terms.lean))
     # An encoder cannot tell what an abbreviation stands for.
     terms = terms[(terms.content != "") & ~(terms.upper_share > 0.5)]
-    target = terms[terms.sureness >= SURE].nlargest(MOST_COMPARED, "sureness")
-    reference = terms[terms.sureness <= -SURE].nsmallest(MOST_COMPARED, "sureness")
+    target = terms[terms.z_score >= MIN_Z].nlargest(MOST_COMPARED, "z_score")
+    reference = terms[terms.z_score <= -MIN_Z].nsmallest(MOST_COMPARED, "z_score")
     if target.empty or reference.empty:
         return {}
     pairs = pd.DataFrame(_possible_pairs(target, reference, embed), columns=["one", "other", "similarity"])
     pairs = pd.concat([pairs, pairs.rename(columns={"one": "other", "other": "one"})], ignore_index=True)
-    evidence = pairs.other.map(terms.sureness).abs().clip(upper=MOST_ERRORS)
-    pairs["merit"] = pairs.similarity + WORTH_OF_AN_ERROR * evidence
-    pairs["rivals_best"] = pairs.groupby("other").similarity.transform("max")
+    evidence = pairs.other.map(terms.z_score).abs().clip(upper=MAX_Z)
+    pairs["merit"] = pairs.similarity + Z_WEIGHT * evidence
+    pairs["others_best"] = pairs.groupby("other").similarity.transform("max")
     best = pairs.sort_values("merit").drop_duplicates("one", keep="last")
-    best = best[best.similarity >= best.rivals_best - RUNNER_UP]
+    best = best[best.similarity >= best.others_best - RUNNER_UP]
     return dict(zip(best.one, best.other, strict=True))
 
 
@@ -63,7 +63,7 @@ def _are_opposed(target: Any, reference: Any) -> bool:
         1 / MOST_IMBALANCE <= target.excess / -reference.excess <= MOST_IMBALANCE
         and target.lean - reference.lean >= WORDING_GAP
         and target.weight - reference.weight >= WEIGHT_GAP
-        and max(target.sureness, -reference.sureness) >= VERY_SURE
+        and max(target.z_score, -reference.z_score) >= STRONG_Z
     )
 
 

@@ -22,20 +22,20 @@ def _users(terms: pd.DataFrame) -> pd.Series:
 def leans(terms: pd.DataFrame) -> pd.DataFrame:
     """`lean`, the log odds that a user is the target's against chance, and `excess`, the users that it takes.
 
-    `sureness` is the excess in standard errors.
+    `z_score` is the excess in standard errors.
     """
     # A band of authors may hold one side alone.
     expected = terms.expected_share.clip(1e-6, 1 - 1e-6)
-    # Enough imagined authors, split as by chance, to give the smaller side one. They keep 3 to 0 from outweighing
+    # Pseudo-counts in the expected proportion, with 1 on the smaller side. They keep 3 to 0 from outweighing
     # 300 to 10, and 10 to 0 from meaning much where chance gives 9 to 1.
-    imagined = 1 / np.minimum(expected, 1 - expected)
-    target = terms.target_authors + imagined * expected
-    reference = terms.reference_authors + imagined * (1 - expected)
+    pseudo_count = 1 / np.minimum(expected, 1 - expected)
+    target = terms.target_authors + pseudo_count * expected
+    reference = terms.reference_authors + pseudo_count * (1 - expected)
     lean = np.log(target / reference) - logit(expected)
     excess = terms.target_authors - _users(terms) * expected
-    sureness = excess / np.sqrt(_users(terms) * expected * (1 - expected))
+    z_score = excess / np.sqrt(_users(terms) * expected * (1 - expected))
     error = np.sqrt(1 / target + 1 / reference)
-    return pd.DataFrame({"lean": lean, "lean_error": error, "excess": excess, "sureness": sureness})
+    return pd.DataFrame({"lean": lean, "lean_error": error, "excess": excess, "z_score": z_score})
 
 
 def p_values(terms: pd.DataFrame) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from isogloss.findings.evidence import SIGNIFICANCE
-from isogloss.words import tokens_of, without_glue
+from isogloss.words import strip_stopwords, tokens_of
 
 # A core carries at least this share of the phrase's score.
 CARRIED = 0.5
@@ -52,21 +52,21 @@ def _uses(row: Any) -> int:
 
 def _is_piece(part: Any, phrase: Any) -> bool:
     is_bound = _uses(phrase) >= BOUND * _uses(part) and phrase.score * part.score > 0
-    return is_bound and without_glue(part.Index) != without_glue(phrase.Index)
+    return is_bound and strip_stopwords(part.Index) != strip_stopwords(phrase.Index)
 
 
 def _carries(part: Any, phrase: Any) -> bool:
-    direction, content = np.sign(phrase.score), without_glue(part.Index)
-    only_glue_is_added = content == without_glue(phrase.Index)
+    direction, content = np.sign(phrase.score), strip_stopwords(part.Index)
+    adds_only_stopwords = content == strip_stopwords(phrase.Index)
     if len(content) < 2 or part.score * direction <= 0:
         return False
     # It would be hidden with its core from those who ask for what the evidence backs.
     if phrase.q_value < SIGNIFICANCE and (part.q_value >= SIGNIFICANCE or part.lean * phrase.lean < 0):
         return False
-    if part.is_name and only_glue_is_added:
+    if part.is_name and adds_only_stopwords:
         return True
     # "times square" is no kind of square, and "left wing" no kind of wing.
-    if not (part.is_name or only_glue_is_added) and (phrase.is_name or _uses(phrase) >= COMPOUND * _uses(part)):
+    if not (part.is_name or adds_only_stopwords) and (phrase.is_name or _uses(phrase) >= COMPOUND * _uses(part)):
         return False
     if abs(part.score) < CARRIED * abs(phrase.score):
         return False

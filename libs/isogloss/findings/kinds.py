@@ -5,7 +5,7 @@ import re
 import pandas as pd
 from lemminflect import getAllLemmas
 
-from isogloss.words import without_glue
+from isogloss.words import strip_stopwords
 
 # Shares of an expression's uses inside a sentence that have a capital. People leave it off many a name.
 NEARLY_ALWAYS, MOSTLY, OFTEN = 0.75, 0.5, 0.3
@@ -19,7 +19,7 @@ def are_names(terms: pd.DataFrame) -> pd.Series:
     capitals = terms.titled_share + terms.upper_share
     if not capitals.mean() > UNCASED:
         return is_tagged
-    is_unlisted = pd.Series([not is_in_dictionary(without_glue(term)) for term in terms.index], terms.index)
+    is_unlisted = pd.Series([not is_in_dictionary(strip_stopwords(term)) for term in terms.index], terms.index)
     needed = (is_tagged.astype(int) + is_unlisted).map({0: NEARLY_ALWAYS, 1: MOSTLY, 2: OFTEN})
     # "NYC" and "BBQ" look alike, so all capitals count only with the tagger's word.
     share = capitals.where(is_tagged, terms.titled_share)

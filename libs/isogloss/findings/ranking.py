@@ -1,4 +1,4 @@
-"""One order from two witnesses: the classifier, which weighs a phrase in its context, and the authors who use it."""
+"""One order from two sources: the classifier, which weighs a phrase in its context, and the authors who use it."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,7 @@ TOPICAL_WEIGHT = 0.5
 
 
 def log_odds_in_a_logit(table: pd.DataFrame) -> float:
-    """Takes scores to the size of leans. A classifier that has seen easy sentences only is too sure of itself."""
+    """Takes scores to the size of leans. A classifier that has seen easy sentences only is overconfident."""
     return float(np.linalg.norm(table.lean) / (np.linalg.norm(table.score) or 1))
 
 

@@ -10,48 +10,48 @@ import pandas as pd
 from jellyfish import metaphone
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
-from isogloss.findings.counterparts import SURE, Embed
+from isogloss.findings.counterparts import MIN_Z, Embed
 from isogloss.findings.kinds import is_in_dictionary, share_lemma
 
 MOST_EDITS = 3
 # The cosine of the two words' embeddings.
 SIMILARITY = 0.7
-# How far apart the two leans must be, in log odds: alone, and where other words show the same habit.
-GAP, GAP_OF_A_HABIT = 1.5, 0.75
+# How far apart the two leans must be, in log odds: alone, and where other words follow the same rule.
+GAP, GAP_UNDER_A_RULE = 1.5, 0.75
 SLIGHT_LEAN = 0.5
 MIN_AUTHORS = 3
-PAIRS_OF_A_HABIT = 2
+PAIRS_FOR_A_RULE = 2
 _LAST_VOWEL = re.compile("([aioy]|[eio]e)$")
 
 
 def spelling_variants(terms: pd.DataFrame, embed: Embed) -> dict[str, str]:
     """For a word that one side prefers, the other spelling. `terms` holds no names."""
     evident = _meaning_the_same(_evident_pairs(terms), embed)
-    return _meaning_the_same(list(_habitual_pairs(terms, evident)), embed) | evident
+    return _meaning_the_same(list(_pairs_by_rule(terms, evident)), embed) | evident
 
 
 def _evident_pairs(terms: pd.DataFrame) -> list[tuple[str, str]]:
     pairs = pd.DataFrame(sounding_alike(terms.index), columns=["word", "other"])
     word, other = (terms.loc[pairs[column]].reset_index() for column in pairs)
     gap = (word.lean - other.lean) * np.sign(word.lean)
-    is_apart = (gap >= GAP) & (gap >= SURE * np.hypot(word.lean_error, other.lean_error))
+    is_apart = (gap >= GAP) & (gap >= MIN_Z * np.hypot(word.lean_error, other.lean_error))
     # Or else it is a typo, of a few people or of the same side.
     is_theirs = (other.target_authors + other.reference_authors >= MIN_AUTHORS) & (word.lean.abs() - gap < SLIGHT_LEAN)
     return list(pairs[is_apart & is_theirs].itertuples(index=False, name=None))
 
 
-def _habitual_pairs(terms: pd.DataFrame, evident: dict[str, str]) -> Iterator[tuple[str, str]]:
-    """A word that is too rare to be evident may share a habit, such as "our" for "or", with some that are."""
+def _pairs_by_rule(terms: pd.DataFrame, evident: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """A word that is too rare to be evident may share a spelling rule, such as "our" for "or", with some that are."""
     leans = terms.lean.to_dict()
-    habits = Counter((np.sign(leans[word]), *_change(word, other)) for word, other in evident.items())
-    for (direction, own, theirs), pairs in sorted(habits.items()):
-        if pairs < PAIRS_OF_A_HABIT:
+    rules = Counter((np.sign(leans[word]), *_change(word, other)) for word, other in evident.items())
+    for (direction, own, theirs), pairs in sorted(rules.items()):
+        if pairs < PAIRS_FOR_A_RULE:
             continue
         for word, lean in leans.items():
             before, found, after = f" {word} ".rpartition(own)
             if found and lean * direction >= SLIGHT_LEAN:
                 other = (before + theirs + after).strip()
-                is_apart = (lean - leans.get(other, 0)) * direction >= GAP_OF_A_HABIT
+                is_apart = (lean - leans.get(other, 0)) * direction >= GAP_UNDER_A_RULE
                 if is_apart and is_in_dictionary(other) and any(sounding_alike([word, other])):
                     yield word, other
 

@@ -15,7 +15,7 @@ from isogloss.models.device import Hardware, has_native_bf16
 
 # A kernel is compiled and cached for each number of rows, so fewer numbers save time and memory.
 ROW_STEP = 32
-# For each architecture: its list of layers, then a layer's query, key, value, mix, norm, widen, narrow and norm.
+# For each architecture: its list of layers, then a layer's query, key, value, projection, norm, up, down and norm.
 _PARTS = {
     "bert": "encoder.layer attention.self.query attention.self.key attention.self.value attention.output.dense "
     "attention.output.LayerNorm intermediate.dense output.dense output.LayerNorm",
@@ -63,10 +63,10 @@ def pack_linear_layers(model: nn.Module, hardware: Hardware) -> None:
 
 class _Layer(NamedTuple):
     query_key_value: PackedLinear
-    mix: PackedLinear
+    projection: PackedLinear
     attention_norm: nn.Module
-    widen: PackedLinear
-    narrow: PackedLinear
+    up: PackedLinear
+    down: PackedLinear
     output_norm: nn.Module
 
 
@@ -81,29 +81,29 @@ class PackedEncoder:
         self._layers = [self._layer(*map(layer.get_submodule, parts)) for layer in model.get_submodule(layers)]
 
     def _layer(self, *modules: Any) -> _Layer:
-        query, key, value, mix, attention_norm, widen, narrow, output_norm = modules
+        query, key, value, projection, attention_norm, up, down, output_norm = modules
         scale = (query.out_features // self._heads) ** -0.5
         weight = torch.cat([query.weight * scale, key.weight, value.weight])
         bias = torch.cat([query.bias * scale, key.bias, value.bias])
-        pairs = [(weight, bias), *((linear.weight, linear.bias) for linear in (mix, widen, narrow))]
-        first, mix, widen, narrow = (PackedLinear(w.to(self._dtype), b.to(self._dtype)) for w, b in pairs)
-        return _Layer(first, mix, attention_norm, widen, narrow, output_norm)
+        pairs = [(weight, bias), *((linear.weight, linear.bias) for linear in (projection, up, down))]
+        first, projection, up, down = (PackedLinear(w.to(self._dtype), b.to(self._dtype)) for w, b in pairs)
+        return _Layer(first, projection, attention_norm, up, down, output_norm)
 
     def __call__(self, sequences: Sequence[Sequence[int]], wanted: Sequence[int]) -> torch.Tensor:
         """The last states of the wanted tokens, which are numbered through all the sequences."""
         lengths = [len(sequence) for sequence in sequences]
-        ids = torch.from_numpy(_filled_up(np.concatenate(sequences)))
-        positions = torch.from_numpy(_filled_up(np.concatenate([np.arange(length) for length in lengths])))
+        ids = torch.from_numpy(_padded(np.concatenate(sequences)))
+        positions = torch.from_numpy(_padded(np.concatenate([np.arange(length) for length in lengths])))
         states = self._embeddings(input_ids=ids[None], position_ids=positions[None])[0].to(self._dtype)
         runs = [(len(list(run)), length) for length, run in groupby(lengths)]
         for layer in self._layers:
             attended = self._attend(layer.query_key_value(states), runs)
             if layer is self._layers[-1]:
                 # From here on no token looks at another.
-                rows = torch.from_numpy(_filled_up(np.asarray(wanted)))
+                rows = torch.from_numpy(_padded(np.asarray(wanted)))
                 states, attended = states[rows], attended[rows]
-            states = layer.attention_norm(layer.mix.then_add(attended, states))
-            states = layer.output_norm(layer.narrow.then_add(layer.widen.then_gelu(states), states))
+            states = layer.attention_norm(layer.projection.then_add(attended, states))
+            states = layer.output_norm(layer.down.then_add(layer.up.then_gelu(states), states))
         return states[: len(wanted)]
 
     def _attend(self, projected: torch.Tensor, runs: list[tuple[int, int]]) -> torch.Tensor:
@@ -123,5 +123,5 @@ class PackedEncoder:
         return attended
 
 
-def _filled_up(values: np.ndarray) -> np.ndarray:
+def _padded(values: np.ndarray) -> np.ndarray:
     return np.pad(values.astype(np.int64), (0, -len(values) % ROW_STEP))

@@ -11,7 +11,7 @@ from isogloss.words import CLITIC, WORD
 
 NAME_TAGS = ("NNP", "NNPS")
 # Words that add nothing to the names around them, as in "the Bank of England" or "in Ohio".
-NAME_GLUE_TAGS = ("DT", "IN", "TO", "CC", "POS", "HYPH", ",", ".")
+NAME_FUNCTION_TAGS = ("DT", "IN", "TO", "CC", "POS", "HYPH", ",", ".")
 
 
 class Phrase(NamedTuple):
@@ -42,7 +42,7 @@ def tree_phrases(text: str, tokens: Sequence[Token], tree: Tree) -> list[Phrase]
 
 
 def _is_name(tags: list[str]) -> bool:
-    content = [tag for tag in tags if tag not in NAME_GLUE_TAGS]
+    content = [tag for tag in tags if tag not in NAME_FUNCTION_TAGS]
     return bool(content) and all(tag in NAME_TAGS for tag in content)
 
 

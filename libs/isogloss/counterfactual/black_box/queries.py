@@ -97,7 +97,7 @@ class BlackBox:
         self._predict, self._max_queries = predict, max_queries
         self._seconds_per_text = 0.0
         # By hash, since thousands of copies of a long text would fill the memory.
-        self._pulls: dict[int, float] = {}
+        self._margins: dict[int, float] = {}
 
     @property
     def queries_left(self) -> int:
@@ -111,9 +111,9 @@ class BlackBox:
     def start(self, text: str) -> None:
         (answer,) = self._ask([text])
         self.label, self.gives_probabilities = answer.label, bool(answer.probabilities)
-        self._pulls[hash(text)] = self._pull(answer)
+        self._margins[hash(text)] = self._margin(answer)
 
-    def pulls(self, items: Sequence[Any], spell: Callable[[Any], str] = str) -> np.ndarray:
+    def flip_margins(self, items: Sequence[Any], spell: Callable[[Any], str] = str) -> np.ndarray:
         """The log-odds of the likeliest other class against the original's. Above 0, and only then, a text flips.
 
         `spell` makes each item a text once it is its turn. Those past the budget get minus infinity, so that the flips
@@ -123,14 +123,14 @@ class BlackBox:
         keys, batch = [], dict[int, str]()
         for text in map(spell, items):
             keys.append(key := hash(text))
-            if key not in self._pulls and WORD.search(text):
+            if key not in self._margins and WORD.search(text):
                 batch[key] = text
             if len(batch) >= self._room():
-                self._learn(batch)
+                self._fill_cache(batch)
                 if self.is_spent:
                     break
-        self._learn(batch)
-        return np.array([self._pulls.get(key, -np.inf) for key in keys] + [-np.inf] * (len(items) - len(keys)))
+        self._fill_cache(batch)
+        return np.array([self._margins.get(key, -np.inf) for key in keys] + [-np.inf] * (len(items) - len(keys)))
 
     def check(self) -> None:
         self.clock.check(2 * self._seconds_per_text)
@@ -146,9 +146,9 @@ class BlackBox:
         in_time = self.clock.left / 2 / max(self._seconds_per_text, 1e-9)
         return max(0, int(min(MAX_BATCH, self.queries_left, in_time)))
 
-    def _learn(self, batch: dict[int, str]) -> None:
+    def _fill_cache(self, batch: dict[int, str]) -> None:
         if batch:
-            self._pulls.update(zip(batch, map(self._pull, self._ask(list(batch.values()))), strict=True))
+            self._margins.update(zip(batch, map(self._margin, self._ask(list(batch.values()))), strict=True))
             batch.clear()
 
     def _ask(self, texts: list[str]) -> list[Answer]:
@@ -158,7 +158,7 @@ class BlackBox:
         self._seconds_per_text = (time.perf_counter() - started) / len(texts)
         return answers
 
-    def _pull(self, answer: Answer) -> float:
+    def _margin(self, answer: Answer) -> float:
         given = answer.probabilities or {answer.label: 1.0}
         rest = 1 - sum(given.values())
         other = max((value for label, value in given.items() if label != self.label), default=rest)

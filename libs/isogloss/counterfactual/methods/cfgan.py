@@ -1,4 +1,4 @@
-"""CounterfactualGAN (Robeer et al. 2021): a generator, trained against an imitation of the black box, rewrites."""
+"""CounterfactualGAN (Robeer et al. 2021): a generator, trained against a surrogate of the black box, rewrites."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -72,7 +72,7 @@ def load(tools: Tools, trained: Path | None) -> Method:
         def search(box: BlackBox) -> Iterator[str]:
             others = [index for index, label in enumerate(shape["classes"]) if label != box.label]
             tried = [sample for wanted in others for sample in samples(text.original, wanted, seed)]
-            if flips := [sample for sample, pull in zip(tried, box.pulls(tried), strict=True) if pull > 0]:
+            if flips := [sample for sample, margin in zip(tried, box.flip_margins(tried), strict=True) if margin > 0]:
                 yield min(flips, key=lambda flip: word_edits(text.original, flip))
 
         return search

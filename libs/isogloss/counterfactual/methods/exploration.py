@@ -40,7 +40,7 @@ def explore(
                 [Edit(position, replacements[position][pick]) for position, pick in zip(*copy, strict=True)]
                 for copy in zip(chosen.tolist(), picks.tolist(), strict=True)
             ]
-            flips += [tried[index] for index in (box.pulls(tried, text.edited) > 0).nonzero()[0]]
+            flips += [tried[index] for index in (box.flip_margins(tried, text.edited) > 0).nonzero()[0]]
             if flips and box.is_spent:
                 break
         if flips:

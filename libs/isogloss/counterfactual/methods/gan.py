@@ -19,7 +19,7 @@ MAX_PIECES = 4000
 BATCH_SIZE = 32
 GRU_UNITS = 96
 MASKED_SHARE = 0.15
-# Reconstruction, realness and imitation; then realness, the imitation's verdict and the cycle.
+# Reconstruction, realness and imitation; then realness, the surrogate's prediction and the cycle.
 FIRST_WEIGHTS, SECOND_WEIGHTS = (20, 1, 2), (1, 8, 1)
 
 
@@ -57,8 +57,8 @@ class Networks(nn.Module):
         return torch.cat([known, 10 * self.other_piece(query)], -1).float()
 
     def rewrite(self, states: torch.Tensor, mask: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
-        wished = states + self.wishes(wanted)[:, None]
-        return states + self.shift(self.generator(wished, src_key_padding_mask=mask == 0))
+        conditioned = states + self.wishes(wanted)[:, None]
+        return states + self.shift(self.generator(conditioned, src_key_padding_mask=mask == 0))
 
     def written(self, logits: torch.Tensor, ids: torch.Tensor) -> torch.Tensor:
         """The vectors of the likeliest pieces, with the gradient of the whole distribution.
@@ -72,10 +72,10 @@ class Networks(nn.Module):
     def chosen(self, choices: torch.Tensor, ids: torch.Tensor) -> torch.Tensor:
         return torch.where(choices < len(self.pieces), self.pieces[choices.clamp(max=len(self.pieces) - 1)], ids)
 
-    def judge(self, vectors: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def discriminate(self, vectors: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         states = self.reader(vectors.float())[0].masked_fill(mask[..., None] == 0, -1)
-        verdicts = self.heads(states.max(1).values).float()
-        return verdicts[:, 0], verdicts[:, 1:]
+        logits = self.heads(states.max(1).values).float()
+        return logits[:, 0], logits[:, 1:]
 
     def discriminator(self) -> list[nn.Parameter]:
         return [*self.reader.parameters(), *self.heads.parameters()]
@@ -98,7 +98,7 @@ def train_networks(texts: Sequence[str], labels: list[int], classes: int, tokeni
         ]
         for phase in range(2)
     ]
-    # Rare classes count as much as common ones, or the imitation would never predict them.
+    # Rare classes count as much as common ones, or the surrogate would never predict them.
     weights = len(labels) / classes / targets.bincount(minlength=classes).clamp(min=1)
     _first_phase(networks, data[0], weights, tokenizer.mask_token_id, tools)
     _second_phase(networks, data[1], weights, tools)
@@ -113,7 +113,7 @@ def _discriminator_losses(
     labels: torch.Tensor,
     weights: torch.Tensor,
 ) -> tuple[torch.Tensor, torch.Tensor]:
-    realness, classes = networks.judge(networks.vectors[torch.cat([ids, fakes])], mask.repeat(2, 1))
+    realness, classes = networks.discriminate(networks.vectors[torch.cat([ids, fakes])], mask.repeat(2, 1))
     are_real = (torch.arange(len(realness), device=ids.device) < len(ids)).float()
     return F.binary_cross_entropy_with_logits(realness, are_real), F.cross_entropy(classes[: len(ids)], labels, weights)
 
@@ -146,7 +146,7 @@ def _second_phase(networks: Networks, data: list[Any], weights: torch.Tensor, to
             rewritten = networks.rewrite(states, mask, wanted)
             logits, back = networks.decode(rewritten), networks.rewrite(rewritten, mask, labels)
             vectors = networks.written(logits, ids)
-        realness, classes = networks.judge(vectors, mask)
+        realness, classes = networks.discriminate(vectors, mask)
         # The way back alone could hide in the states, so the words on the way count too.
         cycle = F.mse_loss(back[mask.bool()].float(), states[mask.bool()].float())
         cycle = cycle + F.cross_entropy(logits[mask.bool()], networks.choice_of[ids][mask.bool()])

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from isogloss.counterfactual.black_box.queries import BlackBox, OutOfBudget
-from isogloss.counterfactual.methods.proposals import LATER_STRIDE, Proposer, pulling_words
+from isogloss.counterfactual.methods.proposals import LATER_STRIDE, Proposer, trigger_words
 from isogloss.counterfactual.resources.fluency import LanguageModel
 from isogloss.counterfactual.resources.tools import Tools
 from isogloss.counterfactual.resources.wordnet import open_wordnet, wordnet_folder
@@ -76,7 +76,7 @@ def _steps(beam: "_Beam", proposer: Proposer) -> Iterator[None]:
 
     yield from edit_in_context(rounds[:ROUNDS_BEFORE_PROBING])
     # No word that suits "see you at home" makes it spam, so the black box is asked which words do.
-    bag, words = pulling_words(proposer.common_words, text.edited(beam.best), beam.box)
+    bag, words = trigger_words(proposer.common_words, text.edited(beam.best), beam.box)
     beam.measure(proposer.placed(text, beam.best, ranked, words))
     yield
     while beam.grow():
@@ -99,12 +99,14 @@ def _steps(beam: "_Beam", proposer: Proposer) -> Iterator[None]:
 
 
 def _ranked_places(beam: "_Beam") -> list[int]:
-    """The words whose removal pulls hardest, first."""
+    """The words whose removal gives the highest flip margin, first."""
     places = list(range(len(beam.text.words)))
     while len(places) > MAX_OCCLUDED:
         stretches = [stretch.tolist() for stretch in np.array_split(places, STRETCHES)]
-        pulls = beam.box.pulls([[Edit(place, "") for place in stretch] for stretch in stretches], beam.text.edited)
-        kept = np.argsort(-pulls, kind="stable")[: max(STRETCHES // 4, MAX_OCCLUDED // len(stretches[0]))]
+        margins = beam.box.flip_margins(
+            [[Edit(place, "") for place in stretch] for stretch in stretches], beam.text.edited
+        )
+        kept = np.argsort(-margins, kind="stable")[: max(STRETCHES // 4, MAX_OCCLUDED // len(stretches[0]))]
         places = sorted(place for index in kept for place in stretches[index])
     beam.measure([Edit(place, "") for place in places])
     return sorted(places, key=lambda place: -beam.gains[Edit(place, "")])
@@ -123,10 +125,10 @@ def _is_new(edit: Edit, edits: Edits) -> bool:
 class _Beam:
     def __init__(self, text: Text, box: BlackBox) -> None:
         self.text, self.box = text, box
-        # What each edit added to the pull when it was last tried.
+        # What each edit added to the margin when it was last tried.
         self.gains: dict[Edit, float] = {}
         self.flips: dict[Edits, float] = {}
-        self._pulls: dict[Edits, float] = {(): box.pulls([text.original])[0]}
+        self._margins: dict[Edits, float] = {(): box.flip_margins([text.original])[0]}
         self._states: list[Edits] = [()]
 
     @property
@@ -134,17 +136,17 @@ class _Beam:
         return self._states[0]
 
     def attempt(self, candidates: Sequence[Edits]) -> np.ndarray:
-        pulls = self.box.pulls(candidates, self.text.edited)
-        self._pulls.update(zip(candidates, pulls, strict=True))
-        self.flips.update((edits, pull) for edits, pull in zip(candidates, pulls, strict=True) if pull > 0)
-        return pulls
+        margins = self.box.flip_margins(candidates, self.text.edited)
+        self._margins.update(zip(candidates, margins, strict=True))
+        self.flips.update((edits, margin) for edits, margin in zip(candidates, margins, strict=True) if margin > 0)
+        return margins
 
     def measure(self, edits: Sequence[Edit]) -> None:
-        pulls = self.attempt([_with(self.best, edit) for edit in edits])
-        self.gains.update(zip(edits, pulls - self._pulls[self.best], strict=True))
+        margins = self.attempt([_with(self.best, edit) for edit in edits])
+        self.gains.update(zip(edits, margins - self._margins[self.best], strict=True))
 
     def grow(self) -> bool:
-        """Add one edit to each state, and keep those that pull hardest. Tells whether another call may gain more."""
+        """Add one edit to each state, and keep those of highest margin. Tells whether another call may gain more."""
         promising = sorted((edit for edit in self.gains if self.gains[edit] > 0), key=lambda edit: -self.gains[edit])
         pairs = [
             (state, edit)
@@ -153,15 +155,15 @@ class _Beam:
             for edit in islice((edit for edit in promising if _is_new(edit, state)), EXTENSIONS)
         ]
         grown = [_with(state, edit) for state, edit in pairs]
-        before, pulls = self._pulls[self.best], self.attempt(grown)
-        for (state, edit), pull in zip(pairs, pulls, strict=True):
+        before, margins = self._margins[self.best], self.attempt(grown)
+        for (state, edit), margin in zip(pairs, margins, strict=True):
             if state == self.best:
-                self.gains[edit] = pull - before
-        if not grown or pulls.max() <= before:
+                self.gains[edit] = margin - before
+        if not grown or margins.max() <= before:
             # The edits that failed have lost their promise, so the next call tries others.
             return any(state == self.best for state, _ in pairs)
         distinct = {frozenset(edits): edits for edits in grown}.values()
-        self._states = sorted(distinct, key=lambda edits: -self._pulls[edits])[:BEAM_WIDTH]
+        self._states = sorted(distinct, key=lambda edits: -self._margins[edits])[:BEAM_WIDTH]
         return True
 
     def climb(self, edits: Sequence[Edit]) -> bool:
@@ -179,8 +181,8 @@ class _Beam:
 
     def undo_needless_edits(self) -> None:
         while len(edits := max(self.shortest_flips(), key=self.flips.__getitem__)) > 1 and not self.box.is_spent:
-            pulls = self.attempt([edits[:index] + edits[index + 1 :] for index in range(len(edits))])
-            spare = [edits[index] for index in np.argsort(-pulls, kind="stable") if pulls[index] > 0]
+            margins = self.attempt([edits[:index] + edits[index + 1 :] for index in range(len(edits))])
+            spare = [edits[index] for index in np.argsort(-margins, kind="stable") if margins[index] > 0]
             if len(spare) > 1 and not self.box.is_spent:
                 # Several at once, or a long list would cost its square.
                 self.attempt([tuple(e for e in edits if e not in spare[:n]) for n in range(2, len(spare) + 1)])

@@ -79,7 +79,7 @@ def _blanks(text: Text, subtrees: Sequence[tuple[int, int]], rng: random.Random)
 
 def _pick(original: str, candidates: list[str], judge: LanguageModel, box: BlackBox) -> Iterator[str]:
     """The nearest flip that is fluent enough. Judging only the flips gives the same one as judging all first."""
-    flips = [candidates[index] for index in (box.pulls(candidates) > 0).nonzero()[0]]
+    flips = [candidates[index] for index in (box.flip_margins(candidates) > 0).nonzero()[0]]
     most = judge.total_losses([original])[0][0] + MAX_LOG_PROBABILITY_FALL if flips else 0
     for flip in flips:
         box.clock.check()

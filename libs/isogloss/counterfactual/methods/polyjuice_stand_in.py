@@ -1,6 +1,6 @@
 """A small GPT-2 tuned to Polyjuice's format, for where the real weights cannot be had. It is not Polyjuice.
 
-It learns to mend sentences that were spoilt by rule, where Polyjuice learned from edits that people made.
+It learns to mend sentences that were corrupted by rule, where Polyjuice learned from edits that people made.
 """
 
 import random
@@ -29,7 +29,7 @@ MARKED_WORDS = {
 }
 
 
-def example(code: str, words: list[str], strangers: list[str], rng: random.Random) -> tuple[str, str] | None:
+def example(code: str, words: list[str], random_words: list[str], rng: random.Random) -> tuple[str, str] | None:
     """A prompt and its answer, which restores the real words. None if the sentence does not suit the code."""
     places = [i for i, word in enumerate(words) if code not in MARKED_WORDS or word.lower() in MARKED_WORDS[code]]
     if not places:
@@ -38,13 +38,15 @@ def example(code: str, words: list[str], strangers: list[str], rng: random.Rando
     start = rng.choice(places)
     real = words[start : start + sizes.get(code, 1)]
     if code in ("negation", "insert"):
-        spoilt = []
+        corrupted = []
     elif code in ("shuffle", "restructure"):
-        spoilt = rng.sample(real, len(real))
+        corrupted = rng.sample(real, len(real))
     else:
-        spoilt = [rng.choice(sorted(MARKED_WORDS[code]))] if code == "quantifier" else strangers[: max(1, len(real))]
-    before, middle = "".join(f"{word} " for word in words[:start]), " ".join(spoilt)
-    text = before + " ".join([*spoilt, *words[start + len(real) :]])
+        corrupted = (
+            [rng.choice(sorted(MARKED_WORDS[code]))] if code == "quantifier" else random_words[: max(1, len(real))]
+        )
+    before, middle = "".join(f"{word} " for word in words[:start]), " ".join(corrupted)
+    text = before + " ".join([*corrupted, *words[start + len(real) :]])
     blank = Blank(len(before), len(before) + len(middle))
     return lead(text) + request(text, code, blank), f" {' '.join(real) or EMPTY} {ANSWER}"
 

@@ -18,7 +18,7 @@ COMMON_WORDS = 4000
 BAG_SIZE = 40
 # At each turn, this many of the best bags are split into parts of this size.
 SPLITS = ((6, 10), (8, 3), (10, 1))
-PULLING_WORDS = 14
+TRIGGER_WORDS = 14
 PLACES_SEARCHED = 12
 MAX_PROBE_CHARACTERS = 200
 # Stands in a text for the place that is asked about.
@@ -76,20 +76,20 @@ class Proposer:
         return self._model.fits(around)
 
 
-def pulling_words(vocabulary: Sequence[str], text: str, box: BlackBox) -> tuple[list[str], list[str]]:
+def trigger_words(vocabulary: Sequence[str], text: str, box: BlackBox) -> tuple[list[str], list[str]]:
     """Group testing: bags of common words go to the black box alone, and the best are split down to single words.
 
-    Gives the bag that pulled hardest, and the best words.
+    Gives the bag of the highest flip margin, and the best words.
     """
     common = vocabulary[:COMMON_WORDS]
     count = -(-len(common) // BAG_SIZE)
     bags = [list(common[start::count]) for start in range(count)]
-    pulls = box.pulls(bags, " ".join)
-    best_bag = bags[pulls.argmax()]
+    margins = box.flip_margins(bags, " ".join)
+    best_bag = bags[margins.argmax()]
     for kept, size in SPLITS:
-        best = [bags[index] for index in np.argsort(-pulls, kind="stable")[:kept]]
+        best = [bags[index] for index in np.argsort(-margins, kind="stable")[:kept]]
         bags = [bag[start : start + size] for bag in best for start in range(0, len(bag), size)]
         # A few words alone say little to a model of sentences, so small bags follow the text.
         lead = f"{text[:MAX_PROBE_CHARACTERS]} " if size == 1 and box.gives_probabilities else ""
-        pulls = box.pulls([lead + " ".join(bag) for bag in bags])
-    return best_bag, [bags[index][0] for index in np.argsort(-pulls, kind="stable")[:PULLING_WORDS]]
+        margins = box.flip_margins([lead + " ".join(bag) for bag in bags])
+    return best_bag, [bags[index][0] for index in np.argsort(-margins, kind="stable")[:TRIGGER_WORDS]]

@@ -46,19 +46,19 @@ def _best_first(words: list[str], without: Without, box: BlackBox) -> Iterator[s
         larger = (tuple(sorted((*removed, word))) for word in words if word not in removed)
         sets = [chosen for chosen in larger if chosen not in tried]
         tried.update(sets)
-        pulls = box.pulls(sets, without)
-        if (pulls > 0).any():
-            yield without(sets[pulls.argmax()])
+        margins = box.flip_margins(sets, without)
+        if (margins > 0).any():
+            yield without(sets[margins.argmax()])
             return
-        for pull, chosen in zip(pulls, sets, strict=True):
+        for margin, chosen in zip(margins, sets, strict=True):
             if len(chosen) < MAX_REMOVED:
-                heapq.heappush(queue, (-pull, chosen))
+                heapq.heappush(queue, (-margin, chosen))
 
 
 def _at_random(words: list[str], without: Without, box: BlackBox, rng: np.random.Generator) -> Iterator[str]:
     for count in range(1, min(len(words), MAX_REMOVED) + 1):
         sets = [[words[i] for i in rng.choice(len(words), count, replace=False)] for _ in range(MASKS_PER_COUNT)]
-        pulls = box.pulls(sets, without)
-        if (pulls > 0).any():
-            yield without(sets[pulls.argmax()])
+        margins = box.flip_margins(sets, without)
+        if (margins > 0).any():
+            yield without(sets[margins.argmax()])
             return

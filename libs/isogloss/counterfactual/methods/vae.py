@@ -97,8 +97,10 @@ def train_autoencoder(texts: Sequence[str], tools: Tools, folder: Path) -> None:
         with tools.hardware.autocast():
             mean, log_variance = model.encode(ids, mask)
             states, _ = model.step(previous, mean + torch.randn_like(mean) * (log_variance / 2).exp())
-            surprise = F.cross_entropy(model.logits(states[mask.bool()]).float(), ids[mask.bool()], reduction="sum")
+            reconstruction = F.cross_entropy(
+                model.logits(states[mask.bool()]).float(), ids[mask.bool()], reduction="sum"
+            )
         divergence = (mean**2 + log_variance.exp() - log_variance - 1).sum() / 2
-        learner.step((surprise + KL_WEIGHT * min(1, 2 * step / len(steps)) * divergence) / mask.sum())
+        learner.step((reconstruction + KL_WEIGHT * min(1, 2 * step / len(steps)) * divergence) / mask.sum())
     (folder / "words.json").write_text(json.dumps(model.words), encoding="utf-8")
     save_file(model.state_dict(), folder / "vae.safetensors")

@@ -48,7 +48,7 @@ def load(tools: Tools, trained: Path | None) -> Method:
 
 
 def _search(decodings: list[str], shifts: np.ndarray, seed: int, box: BlackBox) -> Iterator[str]:
-    flips, distances = box.pulls(decodings) > 0, np.linalg.norm(shifts, axis=1)
+    flips, distances = box.flip_margins(decodings) > 0, np.linalg.norm(shifts, axis=1)
     tree = DecisionTreeClassifier(min_weight_fraction_leaf=MIN_LEAF_SHARE, class_weight="balanced", random_state=seed)
     tree.fit(shifts, flips, sample_weight=np.exp(-((distances / np.median(distances)) ** 2) / 2))
     if (chosen := (tree.predict(shifts) & flips).nonzero()[0]).size:

@@ -61,16 +61,16 @@ class Cell:
         return "\t".join([self.dataset, self.box.name, self.method])
 
 
-class _Lessons(NamedTuple):
+class TrainingTexts(NamedTuple):
     """What a generative method learns from."""
 
     examples: list[Example]
     key: str
 
 
-def _lessons(texts: list[str], explained: list[str]) -> _Lessons:
+def _training_texts(texts: list[str], explained: list[str]) -> TrainingTexts:
     kept = without(texts, explained)
-    return _Lessons([Example(text, "") for text in kept], digest(kept))
+    return TrainingTexts([Example(text, "") for text in kept], digest(kept))
 
 
 class Grid:
@@ -94,9 +94,9 @@ class Grid:
         self._budgets = dict(map(self._budget, self._options.queries_for.items()))
         self._user_box, self._shape = cache(self._find_user_box), {name: self._fetched(name) for name in methods}
         everything = [example.text for split in splits.values() for example in split.train]
-        pool = _lessons(everything, [text for texts in self.texts.values() for text in texts])
+        pool = _training_texts(everything, [text for texts in self.texts.values() for text in texts])
         for name, split in splits.items():
-            own = _lessons([example.text for example in split.train], self.texts[name])
+            own = _training_texts([example.text for example in split.train], self.texts[name])
             box_names = datasets[name].black_boxes or self._options.black_boxes
             for box in dict.fromkeys(self._box(box_name, split) for box_name in box_names):
                 self.cells += [self._cell(name, box, method, own, pool) for method in methods]
@@ -148,13 +148,13 @@ class Grid:
         self.folders[name] = classifier_folder(name)
         return Box(name, digest(name, file_stamps(own_model_files(str(self.folders[name])))))
 
-    def _cell(self, dataset: str, box: Box, method: str, own: _Lessons, pool: _Lessons) -> Cell:
+    def _cell(self, dataset: str, box: Box, method: str, own: TrainingTexts, pool: TrainingTexts) -> Cell:
         scope, trained = catalog.METHODS[method].trained_for, None
         if scope and method not in self.unavailable:
-            lessons = pool if scope == "job" else own
+            texts = pool if scope == "job" else own
             imitated = box if scope == "black box" else None
-            trained = digest(self._shape[method], lessons.key, imitated and imitated.key)
-            self.trainings[trained] = Training(method, trained, lessons.examples, box=imitated)
+            trained = digest(self._shape[method], texts.key, imitated and imitated.key)
+            self.trainings[trained] = Training(method, trained, texts.examples, box=imitated)
         usual = self._budgets.get((box.name.lower(), None), self._options.max_queries)
         queries = self._budgets.get((box.name.lower(), method), usual)
         shape = [self._shape[method], self._values([*JUDGES, "max_seconds"]), queries]

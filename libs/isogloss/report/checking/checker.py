@@ -26,7 +26,7 @@ from isogloss.report.checking.marks import Checked, Mark, refuse_unfit
 from isogloss.report.checking.passages import Suspect, passages, sentences
 from isogloss.report.checking.rewriting import Rewriter, Searches, rewritten
 from isogloss.study import Study
-from isogloss.words import tokens_of, without_glue
+from isogloss.words import strip_stopwords, tokens_of
 from isogloss.workspace.storage import local_folder, stamp_of
 
 # What a phrase must weigh in its sentence, in log odds. One that the table lacks has only that to speak for it.
@@ -106,7 +106,7 @@ class Checker:
         side = "target" if (row.typicality if row else score) > 0 else "reference"
         kind, counterpart = (row.kind, row.counterpart) if row else (None, None)
         if counterpart and len(tokens_of(phrase)) < len(tokens_of(row.expression)):
-            counterpart = without_glue(counterpart)
+            counterpart = strip_stopwords(counterpart)
         replacement = self._replacement(suspect.context, score, others, searches) if is_replaceable else None
         return Mark(phrase, start, end, side, score, kind, counterpart, replacement)
 
@@ -137,7 +137,7 @@ def _is_replaceable(context: Context, row: Any) -> bool:
     phrase = sentence[start:end].lower()
     is_name = (row and row.kind == "name") or _looks_like_a_name(context, row)
     is_piece = sentence.endswith("-", 0, start) or sentence.startswith("-", end)
-    return not (is_name or is_piece) and without_glue(phrase) == phrase
+    return not (is_name or is_piece) and strip_stopwords(phrase) == phrase
 
 
 def _looks_like_a_name(context: Context, row: Any) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from isogloss.findings.kinds import is_in_dictionary
-from isogloss.words import TOKEN, tokens_of, without_glue
+from isogloss.words import TOKEN, strip_stopwords, tokens_of
 
 COLUMNS = ["expression", "score", "lean", "typicality", "q_value", "kind", "core", "counterpart"]
 # In log odds. Many a word leans a little through its topic, but seldom one with a counterpart, or slang.
@@ -44,7 +44,7 @@ class Lexicon:
                     start, end = tokens[at + (words[at] in ARTICLES and stop > at + 1)].start(), tokens[stop - 1].end()
                     if row.kind != "name" or not _are_common_words(sentence[start:end]):
                         yield start, end, row
-            if (words[at],) not in self._rows and re.fullmatch(r"[^\W\d_]{3,}", without_glue(words[at])):
+            if (words[at],) not in self._rows and re.fullmatch(r"[^\W\d_]{3,}", strip_stopwords(words[at])):
                 yield token.start(), token.end(), None
 
     def is_typical(self, word: str) -> bool:
@@ -68,4 +68,4 @@ def _is_typical(row: Any) -> bool:
 
 def _are_common_words(phrase: str) -> bool:
     """The corpus has a Red Line, but this may be any red line."""
-    return phrase.islower() and all(map(is_in_dictionary, without_glue(phrase).split()))
+    return phrase.islower() and all(map(is_in_dictionary, strip_stopwords(phrase).split()))

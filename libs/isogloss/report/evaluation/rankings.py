@@ -11,7 +11,7 @@ from isogloss.errors import UserError
 
 RESAMPLES = 1000
 RARE_BELOW = 10
-# Resamples of fewer expressions a side would only repeat them, and look sure.
+# Resamples of fewer expressions a side would only repeat them, and look precise.
 FEWEST_FOR_AN_INTERVAL = 5
 # Ours comes first, and the others are compared with it.
 RANKINGS = {
@@ -58,7 +58,7 @@ def _results(rows: pd.DataFrame, k: int, rng: np.random.Generator) -> Iterator[d
     # Each side keeps its size, and all rankings meet the same resamples. Sorting keeps ties from favouring a side.
     resamples = [np.sort(np.concatenate([rng.choice(side, len(side)) for side in sides])) for _ in range(RESAMPLES)]
     picks = np.stack([np.arange(len(rows)), *resamples])
-    # A rival that could not score an expression has no opinion on it.
+    # A baseline that could not score an expression has no opinion on it.
     values = {name: rows[name].fillna(0).to_numpy(float) for name in RANKINGS if name in rows}
     figures = {name: _measures(own[picks], is_target[picks], k) for name, own in values.items()}
     for name, own in figures.items():

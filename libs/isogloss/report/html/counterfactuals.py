@@ -46,8 +46,11 @@ def _plot(flips: pd.DataFrame, tests: pd.DataFrame, measure: str, methods: list[
     values = {method: flips[measure][flips.method == method].dropna() for method in methods}
     values = {method: own for method, own in values.items() if len(own)}
     best = min(values, key=lambda method: values[method].mean(), default=None)
-    sure = tests[(tests.measure == measure) & (tests.p_value < SIGNIFICANCE)]
-    differing = {*sure.method[sure.other_method == best], *sure.other_method[sure.method == best]}
+    significant = tests[(tests.measure == measure) & (tests.p_value < SIGNIFICANCE)]
+    differing = {
+        *significant.method[significant.other_method == best],
+        *significant.other_method[significant.method == best],
+    }
     boxes = {method: np.percentile(own, [5, 25, 50, 75, 95]).tolist() for method, own in values.items()}
     top = max((box[-1] for box in boxes.values()), default=0) or 1
     return {"title": TITLES[measure], "boxes": boxes, "top": top, "best": best, "differing": differing}

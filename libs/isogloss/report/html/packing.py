@@ -85,8 +85,8 @@ def example_blocks(examples: pd.DataFrame, scores: pd.DataFrame, room: int) -> l
     rows = examples.assign(row=scores.index.get_indexer(examples.expression)).query("row >= 0")
     rows = rows.assign(strength=rows.score * np.sign(scores.score.to_numpy()[rows.row]))
     rows = rows.sort_values(["row", "strength", "text"], ascending=[True, False, True])
-    standing = scores.typicality.abs().rank(ascending=False, method="first").to_numpy()[rows.row]
-    order = np.argsort(standing * np.where(rows.row.duplicated(), WORTH_OF_A_FIRST_EXAMPLE, 1), kind="stable")
+    priority = scores.typicality.abs().rank(ascending=False, method="first").to_numpy()[rows.row]
+    order = np.argsort(priority * np.where(rows.row.duplicated(), WORTH_OF_A_FIRST_EXAMPLE, 1), kind="stable")
     # Text seldom packs to a quarter, so a huge study need not be packed whole to find that it is too large.
     wanted = int(np.searchsorted(rows.text.str.len().to_numpy()[order].cumsum(), 4 * room))
     while True:

@@ -9,7 +9,7 @@ import numpy as np
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from isogloss.attribution.budget import Options, Share, Span, allot
+from isogloss.attribution.budget import Allocation, Options, Span, allocate
 from isogloss.attribution.estimates import estimate
 from isogloss.config.sections import Settings
 from isogloss.findings.intervals import t_interval
@@ -22,12 +22,14 @@ from isogloss.pipeline.stages.scores import findings
 from isogloss.workspace.storage import Location
 
 PLACE = ("sentence_id", "start_char", "end_char")
-SHARE_SCHEMA = (
+ALLOCATION_SCHEMA = (
     "expression string, author_id string, sentence_id string, text string, start_char int, end_char int, "
     "draws int, weight double"
 )
 ESTIMATE_SCHEMA = "expression string, score double, score_low double, score_high double, example string"
-SCORING = Work("scoring", "contexts", key=PLACE, schema=f"{SHARE_SCHEMA}, score double", weight="draws", resumes=True)
+SCORING = Work(
+    "scoring", "contexts", key=PLACE, schema=f"{ALLOCATION_SCHEMA}, score double", weight="draws", resumes=True
+)
 # A frequent expression is thinned to about this many occurrences a draw, so that it skews no task.
 CANDIDATES_PER_DRAW = 10
 
@@ -71,8 +73,8 @@ def score_spans(job: Job, model: Location, spans: DataFrame, expressions: DataFr
     """The occurrences that the budget reaches, each with its score. `expressions` holds their `occurrences`."""
     if sampler := job.settings.scoring.sampler:
         ship(job, sampler, sampler_folder(sampler))
-    shares = _shares(job, spans, expressions).persist()
-    return map_chunks(job, shares, work, partial(_score_rows, model, job.settings))
+    allocations = _allocations(job, spans, expressions).persist()
+    return map_chunks(job, allocations, work, partial(_score_rows, model, job.settings))
 
 
 def estimates(scored: DataFrame) -> DataFrame:
@@ -89,40 +91,42 @@ def _frequent_expressions(scoring: Options, spans: DataFrame) -> DataFrame:
     return counted.where((F.col("occurrences") >= scoring.min_count) & (F.col("authors") >= scoring.authors_needed))
 
 
-def _shares(job: Job, spans: DataFrame, expressions: DataFrame) -> DataFrame:
+def _allocations(job: Job, spans: DataFrame, expressions: DataFrame) -> DataFrame:
     scoring = options(job.settings)
     if scoring.mode == "textbook":
         return spans.select(*Span._fields, F.lit(scoring.most_draws).alias("draws"), F.lit(1.0).alias("weight"))
     counted = spans.join(expressions.select("expression", "occurrences"), "expression", "inner")
-    lot = F.pmod(job.shuffled("candidates", *PLACE), F.col("occurrences"))
-    candidates = counted.where(lot < CANDIDATES_PER_DRAW * scoring.budget).select(*Span._fields)
-    return map_groups(candidates, ("expression",), SHARE_SCHEMA, partial(_allot_rows, scoring))
+    bucket = F.pmod(job.shuffled("candidates", *PLACE), F.col("occurrences"))
+    candidates = counted.where(bucket < CANDIDATES_PER_DRAW * scoring.budget).select(*Span._fields)
+    return map_groups(candidates, ("expression",), ALLOCATION_SCHEMA, partial(_allocate_rows, scoring))
 
 
-def _allot_rows(scoring: Options, rows: list[Row]) -> Iterator[Row]:
-    for span, draws, weight in allot([Span(**row) for row in rows], scoring):
+def _allocate_rows(scoring: Options, rows: list[Row]) -> Iterator[Row]:
+    for span, draws, weight in allocate([Span(**row) for row in rows], scoring):
         yield span._asdict() | {"draws": draws, "weight": weight}
 
 
-def _share(row: Row) -> Share:
-    return Share(Span._make(row[name] for name in Span._fields), row["draws"], row["weight"])
+def _allocation(row: Row) -> Allocation:
+    return Allocation(Span._make(row[name] for name in Span._fields), row["draws"], row["weight"])
 
 
-def score(model: Location, settings: Settings, shares: Sequence[Share]) -> np.ndarray:
-    from isogloss.attribution.soc import score_shares
+def score(model: Location, settings: Settings, allocations: Sequence[Allocation]) -> np.ndarray:
+    from isogloss.attribution.soc import score_allocations
     from isogloss.pipeline.spark import worker_models
 
     predictor = worker_models.predictor(model, settings.runtime, settings.runtime.batch_tokens)
-    return score_shares(predictor, worker_models.sampler(settings.scoring, settings.runtime), options(settings), shares)
+    return score_allocations(
+        predictor, worker_models.sampler(settings.scoring, settings.runtime), options(settings), allocations
+    )
 
 
 def _score_rows(model: Location, settings: Settings, rows: list[Row]) -> Iterator[Row]:
-    for row, value in zip(rows, score(model, settings, list(map(_share, rows))).tolist(), strict=True):
+    for row, value in zip(rows, score(model, settings, list(map(_allocation, rows))).tolist(), strict=True):
         yield row | {"score": value}
 
 
 def _estimate_rows(rows: list[Row]) -> Iterator[Row]:
-    expression, mean, error, degrees, example = estimate(list(map(_share, rows)), [row["score"] for row in rows])
+    expression, mean, error, degrees, example = estimate(list(map(_allocation, rows)), [row["score"] for row in rows])
     low, high = t_interval(mean, error, degrees)
     yield {"expression": expression, "score": mean, "score_low": low, "score_high": high, "example": example}
 

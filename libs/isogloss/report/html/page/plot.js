@@ -41,12 +41,12 @@ function drawAxes(pen) {
 
 function drawPoints(pen) {
   const radius = plot.rows.length < 500 ? 3.5 : 2;
-  for (const isSure of [false, true]) {
-    pen.globalAlpha = isSure ? 0.65 : 0.16;
+  for (const isSignificant of [false, true]) {
+    pen.globalAlpha = isSignificant ? 0.65 : 0.16;
     // A point that would cover an earlier one is left out.
     const covered = new Set();
     for (const row of plot.rows) {
-      if (data.q_value[row] < significance !== isSure) continue;
+      if (data.q_value[row] < significance !== isSignificant) continue;
       const [x, y] = pointOf(row);
       const cell = (x >> 1) * 4096 + (y >> 1);
       if (covered.has(cell)) continue;
