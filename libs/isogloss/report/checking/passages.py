@@ -9,8 +9,10 @@ from isogloss.attribution.contexts import Context
 
 # A longer sentence is cut at a space. The classifier has learned from none so long.
 MOST_SENTENCE_CHARACTERS = 600
-# Each suspect costs a pass over its passage. A sentence with more than this is a list, and is read a few at a time.
-MOST_SUSPECTS, SUSPECTS_AT_A_TIME = 50, 6
+# Each suspect costs a pass over its passage. A sentence with more of them, or more from the table, is no prose,
+# and is read a few suspects at a time.
+MOST_SUSPECTS, MOST_LISTED = 50, 20
+SUSPECTS_AT_A_TIME = 6
 
 
 class Suspect(NamedTuple):
@@ -37,7 +39,8 @@ def sentences(text: str) -> Iterator[tuple[int, str]]:
 
 def passages(sentence: str, suspects: Sequence[Suspect]) -> Iterator[tuple[int, tuple[Suspect, ...]]]:
     """Each passage's offset in the sentence, and its suspects with the passage as their context."""
-    groups = _groups(suspects) if len(suspects) > MOST_SUSPECTS else [list(suspects)] * bool(suspects)
+    is_crowded = len(suspects) > MOST_SUSPECTS or sum(bool(suspect.row) for suspect in suspects) > MOST_LISTED
+    groups = _groups(suspects) if is_crowded else [list(suspects)] * bool(suspects)
     cuts = [0, *(group[0].context.start for group in groups[1:]), len(sentence)]
     for group, first, stop in zip(groups, cuts, cuts[1:], strict=False):
         contexts = (Context(sentence[first:stop], start - first, end - first) for (_, start, end), _, _ in group)
