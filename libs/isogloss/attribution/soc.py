@@ -4,28 +4,29 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from isogloss.attribution.budget import Options, Share
+from isogloss.attribution.budget import Allocation, Options
 from isogloss.attribution.contexts import Context, Occurrence, encode_around
 from isogloss.attribution.sampler import ContextSampler
 from isogloss.models.classifier import SentenceClassifier
 from isogloss.models.inference import Predictor
 
+# For each context, other phrases of its text that stay occluded throughout.
+Hidden = Sequence[Sequence[Context]] | None
 
-def occlusion_pairs(model: SentenceClassifier, contexts: Sequence[Context]) -> list[list[int]]:
+
+def occlusion_pairs(model: SentenceClassifier, contexts: Sequence[Context], hidden: Hidden = None) -> list[list[int]]:
     """For each context its tokens, then the same with the phrase's set to the pad token and still attended to."""
-    pad_id = model.tokenizer.pad_token_id
-    sequences = []
-    for context, encoded in zip(contexts, encode_around(model.tokenizer, contexts, model.max_tokens), strict=True):
-        occluded = list(encoded.ids)
-        for position in encoded.covering(context.start, context.end):
-            occluded[position] = pad_id
-        sequences += [encoded.ids, occluded]
+    pad_id, sequences = model.tokenizer.pad_token_id, []
+    encoded = encode_around(model.tokenizer, contexts, model.max_tokens)
+    for context, tokens, others in zip(contexts, encoded, hidden or [()] * len(contexts), strict=True):
+        baseline = tokens.occluded(others, pad_id)
+        sequences += [baseline.ids, baseline.occluded([context], pad_id).ids]
     return sequences
 
 
-def occlusion(predictor: Predictor, contexts: Sequence[Context]) -> np.ndarray:
+def occlusion(predictor: Predictor, contexts: Sequence[Context], hidden: Hidden = None) -> np.ndarray:
     """The margin, less the margin without the phrase."""
-    margins = predictor.margins(occlusion_pairs(predictor.model, contexts))
+    margins = predictor.margins(occlusion_pairs(predictor.model, contexts, hidden))
     return margins[0::2] - margins[1::2]
 
 
@@ -40,12 +41,12 @@ def score_occurrences(
     return np.bincount(owners, occlusion(predictor, sampler.sample(occurrences))) / draws
 
 
-def score_shares(
-    predictor: Predictor, sampler: ContextSampler | None, options: Options, shares: Sequence[Share]
+def score_allocations(
+    predictor: Predictor, sampler: ContextSampler | None, options: Options, allocations: Sequence[Allocation]
 ) -> np.ndarray:
     """The textbook samples for each phrase anew. Otherwise a sentence's phrases have one seed, and share passes."""
     occurrences = []
-    for span, draws, _ in shares:
+    for span, draws, _ in allocations:
         place = f" {span.start_char} {span.end_char}" if options.mode == "textbook" else ""
         context = Context(span.text, span.start_char, span.end_char)
         occurrences.append(Occurrence(context, f"{options.seed} {span.sentence_id}{place}", draws))

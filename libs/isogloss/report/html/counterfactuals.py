@@ -8,6 +8,7 @@ import pandas as pd
 from isogloss.counterfactual.catalog import METHODS, STAND_IN
 from isogloss.counterfactual.summary import MEASURES
 from isogloss.counterfactual.text import word_diff
+from isogloss.nulls import nan_to_none
 from isogloss.report.html.pages import write_page
 from isogloss.workspace.storage import Location
 
@@ -24,7 +25,7 @@ def write_report(folder: Location, rows: pd.DataFrame, summary: pd.DataFrame, co
         own, tests = (
             table[(table.dataset == dataset) & (table.black_box == black_box)] for table in (rows, comparisons)
         )
-        figures = cells.astype(object).where(cells.notna(), None).set_index("method").to_dict("index")
+        figures = nan_to_none(cells).set_index("method").to_dict("index")
         pairs.append(
             {
                 "dataset": dataset,
@@ -45,8 +46,11 @@ def _plot(flips: pd.DataFrame, tests: pd.DataFrame, measure: str, methods: list[
     values = {method: flips[measure][flips.method == method].dropna() for method in methods}
     values = {method: own for method, own in values.items() if len(own)}
     best = min(values, key=lambda method: values[method].mean(), default=None)
-    sure = tests[(tests.measure == measure) & (tests.p_value < SIGNIFICANCE)]
-    differing = {*sure.method[sure.other_method == best], *sure.other_method[sure.method == best]}
+    significant = tests[(tests.measure == measure) & (tests.p_value < SIGNIFICANCE)]
+    differing = {
+        *significant.method[significant.other_method == best],
+        *significant.other_method[significant.method == best],
+    }
     boxes = {method: np.percentile(own, [5, 25, 50, 75, 95]).tolist() for method, own in values.items()}
     top = max((box[-1] for box in boxes.values()), default=0) or 1
     return {"title": TITLES[measure], "boxes": boxes, "top": top, "best": best, "differing": differing}

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from isogloss.nulls import nan_to_none
+
 KINDS = ("wording", "spelling", "name")
 # A side's smaller countries are shown as one.
 COUNTRIES_OF_A_SIDE = 5
@@ -25,12 +27,8 @@ def packed(value: Any) -> str:
     return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode("ascii")
 
 
-def _listed(column: pd.Series) -> list[Any]:
-    return column.astype(object).where(column.notna(), None).tolist()
-
-
 def _hundredths(column: pd.Series) -> list[int | None]:
-    return _listed((100 * column.astype(float)).round().astype("Int64"))
+    return nan_to_none((100 * column.astype(float)).round().astype("Int64")).tolist()
 
 
 def expression_columns(scores: pd.DataFrame) -> dict[str, list[Any]]:
@@ -87,8 +85,8 @@ def example_blocks(examples: pd.DataFrame, scores: pd.DataFrame, room: int) -> l
     rows = examples.assign(row=scores.index.get_indexer(examples.expression)).query("row >= 0")
     rows = rows.assign(strength=rows.score * np.sign(scores.score.to_numpy()[rows.row]))
     rows = rows.sort_values(["row", "strength", "text"], ascending=[True, False, True])
-    standing = scores.typicality.abs().rank(ascending=False, method="first").to_numpy()[rows.row]
-    order = np.argsort(standing * np.where(rows.row.duplicated(), WORTH_OF_A_FIRST_EXAMPLE, 1), kind="stable")
+    priority = scores.typicality.abs().rank(ascending=False, method="first").to_numpy()[rows.row]
+    order = np.argsort(priority * np.where(rows.row.duplicated(), WORTH_OF_A_FIRST_EXAMPLE, 1), kind="stable")
     # Text seldom packs to a quarter, so a huge study need not be packed whole to find that it is too large.
     wanted = int(np.searchsorted(rows.text.str.len().to_numpy()[order].cumsum(), 4 * room))
     while True:
