@@ -3,9 +3,23 @@ seed: 0
 
 input:
   text_column: null
+  author_column: null
+  id_column: null
+  parent_column: null
+  thread_column: null
+  time_column: null
+  title_column: null
+  selftext_column: null
+  subreddit_column: null
+  flair_column: null
+  css_class_column: null
+  richtext_column: null
   encoding: utf-8-sig
+  encodings: {}
+  markdown: null
   day_first: null
   max_reject_share: 0.05
+  max_drop_share: 0.5
 
 groups:
   by: flair_country

@@ -17,8 +17,9 @@ from support import write_ndjson
 CLEAN_CSV = 'id,author,created_utc,country,body\na,ann,1463140800,US,"Well, NA"\nb,bob,1463140800,GB,null\n'
 
 
-def read(path, day_first=None, **layout):
-    return [post for _, post in PostReader(Layout(**layout), b"secret", day_first).read(path)]
+def read(path, day_first=None, label_column=None, text_column=None, **layout):
+    named = {field: name for field, name in [("label", label_column), ("body", text_column)] if name}
+    return [post for _, post in PostReader(Layout(named, **layout), b"secret", day_first).read(path)]
 
 
 def read_rows(tmp_path, *rows):

@@ -2,11 +2,12 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from functools import reduce
 from typing import Annotated, Any, Literal, Self
 
 import pycountry
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic import NonNegativeInt as Count
 from pydantic import PositiveInt as Positive
 
@@ -31,15 +32,44 @@ def _known_encoding(name: str) -> str:
 Encoding = Annotated[str, AfterValidator(_known_encoding)]
 
 
+def _with_dotted_keys(given: Any) -> Any:
+    """`--set` splits a key at its dots, also those of a file's name. A null takes an entry out."""
+    if not isinstance(given, dict):
+        return {} if given is None else given
+    return {key: value for key, value in dict(_joined(given)).items() if value is not None and key.strip(".")}
+
+
+def _joined(nested: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in nested.items():
+        if isinstance(value, dict):
+            yield from ((f"{key}.{rest}", inner) for rest, inner in _joined(value))
+        else:
+            yield key, value
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Input(Section):
     text_column: str | None
+    author_column: str | None = None
+    id_column: str | None = None
+    parent_column: str | None = None
+    thread_column: str | None = None
+    time_column: str | None = None
+    title_column: str | None = None
+    selftext_column: str | None = None
+    subreddit_column: str | None = None
+    flair_column: str | None = None
+    css_class_column: str | None = None
+    richtext_column: str | None = None
     encoding: Encoding
+    encodings: Annotated[dict[str, Encoding], BeforeValidator(_with_dotted_keys)] = {}
+    markdown: bool | None = None
     day_first: bool | None
     max_reject_share: Share
+    max_drop_share: Share = 0.5
 
 
 class Side(Section):

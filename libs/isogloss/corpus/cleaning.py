@@ -1,4 +1,4 @@
-"""From a post's Markdown to its author's own English sentences."""
+"""From a post's Markdown or plain text to its author's own English sentences."""
 
 import re
 import unicodedata
@@ -17,8 +17,12 @@ from isogloss.corpus.privacy import MASKED_MENTION, mask_mentions
 MAX_BODY_CHARACTERS = 100_000
 MAX_MEAN_WORD_CHARACTERS = 15
 # Scots counts as English here: dropping it would erase a dialect's evidence.
-ENGLISH = ("en", "sco")
-UNDECIDED = "un"
+ENGLISH = ("ENGLISH", "SCOTS")
+UNDECIDED = "Unknown"
+NOT_ENGLISH = "not English"
+LINK_DROPPED = "link"
+# The reasons for which a post is dropped whole.
+BOT, DELETED, OVERSIZED, EMPTY = WHOLE_POST = ("bot post", "deleted or removed post", "oversized post", "empty post")
 # On fewer words the detector mostly mistakes slang and names for other languages.
 MIN_WORDS_TO_JUDGE = 6
 
@@ -27,8 +31,8 @@ LINK = re.compile(
     r"(?:https?://|\bwww\.|(?<![\w.+-])[\w.+-]{1,64}(?:\.[a-z]{2,3}/|@(?=[\w-]+\.\w)))\S*[^\s.,;:!?)]", re.IGNORECASE
 )
 _SPOILER = re.compile(r">!([^\n<>]*)!<")
-# Mentions, and Reddit's mark for superscripts.
-_MARKS = re.compile(rf"(?:/?\br/|/)?{re.escape(MASKED_MENTION)}|\^")
+_MASKS = re.compile(rf"(?:/?\br/|/)?{re.escape(MASKED_MENTION)}")
+_BREAK = re.compile(r"\n\s*\n|</?(?:br|p)\s*/?>|&lt;br\s*/?&gt;", re.IGNORECASE)
 # Curly quotes tell which keyboard was used, not which dialect.
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
@@ -38,26 +42,27 @@ class Piece(NamedTuple):
 
     text: str | None
     dropped: str | None = None
+    # Of a sentence that is not English, in English.
+    language: str | None = None
 
 
-def split_post(body: str, min_words: int, max_words: int) -> list[Piece]:
+def split_post(body: str, min_words: int, max_words: int, is_markdown: bool = True) -> list[Piece]:
     if body.strip() in GONE:
-        return [Piece(None, "deleted or removed post")]
+        return [Piece(None, DELETED)]
     if len(body) > MAX_BODY_CHARACTERS:
-        return [Piece(None, "oversized post")]
+        return [Piece(None, OVERSIZED)]
     pieces = []
-    for block in _blocks(body):
+    for block in _blocks(body) if is_markdown else map(Piece, _BREAK.split(body)):
         if block.text is None:
             pieces.append(block)
             continue
         paragraph, links = LINK.subn("", block.text)
-        pieces += [Piece(None, "link")] * links
+        pieces += [Piece(None, LINK_DROPPED)] * links
         paragraph = _tidied(paragraph)
         language = _language(paragraph)
         for sentence in filter(None, map(str.strip, sentencex.segment("en", paragraph))):
-            reason = _fault(sentence, language, min_words, max_words)
-            pieces.append(Piece(None, reason) if reason else Piece(sentence))
-    return pieces or [Piece(None, "empty post")]
+            pieces.append(_judged(sentence, language, min_words, max_words))
+    return pieces or [Piece(None, EMPTY)]
 
 
 def _blocks(body: str) -> Iterator[Piece]:
@@ -82,17 +87,18 @@ def _inline(children: list[Token]) -> Iterator[Piece]:
         elif child.type.endswith("break"):
             parts.append(" ")
         elif child.type == "link_open":
-            yield Piece(None, "link")
+            yield Piece(None, LINK_DROPPED)
         elif child.type == "code_inline":
             yield Piece(None, "code")
-    yield Piece("".join(parts))
+    # Reddit's mark for superscripts.
+    yield Piece("".join(parts).replace("^", ""))
 
 
 def _tidied(text: str) -> str:
     if not text.isprintable():
         text = "".join(c for c in text if c.isprintable() or c.isspace())
     # Markdown can hide a mention from the first masking, as in **u**/name.
-    text = _MARKS.sub("", mask_mentions(unicodedata.normalize("NFC", text)))
+    text = _MASKS.sub("", mask_mentions(unicodedata.normalize("NFC", text)))
     return " ".join(text.translate(_STRAIGHT_QUOTES).split())
 
 
@@ -100,16 +106,15 @@ def _language(text: str) -> str:
     if text.count(" ") + 1 < MIN_WORDS_TO_JUDGE and text.isascii():
         return UNDECIDED
     reliable, _, languages = pycld2.detect(text, isPlainText=True)
-    return languages[0][1] if reliable else UNDECIDED
+    return languages[0][0] if reliable else UNDECIDED
 
 
-def _fault(sentence: str, paragraph_language: str, min_words: int, max_words: int) -> str | None:
+def _judged(sentence: str, paragraph_language: str, min_words: int, max_words: int) -> Piece:
     words = sum(any(map(str.isalpha, word)) for word in sentence.split())
     if words < min_words:
-        return "too short"
+        return Piece(None, "too short")
     if sentence.count(" ") >= max_words or len(sentence) > max_words * MAX_MEAN_WORD_CHARACTERS:
-        return "too long"
+        return Piece(None, "too long")
     language = _language(sentence)
-    if (paragraph_language if language == UNDECIDED else language) not in (*ENGLISH, UNDECIDED):
-        return "not English"
-    return None
+    language = paragraph_language if language == UNDECIDED else language
+    return Piece(sentence) if language in (*ENGLISH, UNDECIDED) else Piece(None, NOT_ENGLISH, language.title())

@@ -2,12 +2,19 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from functools import lru_cache
+
+import pycountry
 
 from isogloss.config.sections import SIDES, Groups, Settings, is_country
 from isogloss.corpus.flair.resolver import SEVERAL_GROUPS, UNTRUSTED, Resolution, country_resolver, subreddit_key
 from isogloss.corpus.flair.rules import load_rules
-from isogloss.corpus.readers.layout import COLUMN_NAMES, Layout
+from isogloss.corpus.privacy import mask_paths
+from isogloss.corpus.readers.files import InputPath
+from isogloss.corpus.readers.header import folded
+from isogloss.corpus.readers.layout import COLUMN_NAMES, SETTINGS, Layout
+from isogloss.corpus.readers.text import group_of
 from isogloss.errors import UserError
 
 REQUIRED_FIELDS = {
@@ -19,14 +26,26 @@ REQUIRED_FIELDS = {
 
 
 def layout_for(settings: Settings) -> Layout:
-    groups = settings.groups
-    if groups.column and groups.column.strip().casefold() in COLUMN_NAMES["author"]:
+    groups, options = settings.groups, settings.input
+    named = {field: getattr(options, key) for field, key in SETTINGS.items()} | {"label": groups.column}
+    # A `speaker` may as well be native or not.
+    authors = [named["author"]] if named["author"] else set(COLUMN_NAMES["author"]) - {"speaker"}
+    if groups.column and folded(groups.column) in map(folded, authors):
         raise UserError("groups.column names the authors, and isogloss compares groups only. Choose another.")
-    return Layout(settings.input.text_column, groups.column, settings.input.encoding, REQUIRED_FIELDS[groups.by])
+    named = {field: name for field, name in named.items() if name}
+    return Layout(named, options.encoding, options.encodings, REQUIRED_FIELDS[groups.by], options.markdown)
 
 
 def _folded_label(label: str) -> str:
-    return unicodedata.normalize("NFKC", label).strip().casefold()
+    """pandas writes a column of whole numbers as 1.0 once one is missing."""
+    return re.sub(r"^([+-]?\d+)(\.0+|,00?)$", r"\1", unicodedata.normalize("NFKC", label).strip().casefold())
+
+
+def _is_countrys_name(name: str) -> bool:
+    try:
+        return not name.isdigit() and bool(pycountry.countries.lookup(re.sub(r"[_-]", " ", name)))
+    except LookupError:
+        return False
 
 
 class Grouping:
@@ -39,11 +58,36 @@ class Grouping:
         # The subreddits in which flair counts. With none, it counts everywhere.
         self.trusted = frozenset(map(subreddit_key, named))
         self.resolve_flair = lru_cache(maxsize=100_000)(self._resolve_flair)
+        self._is_one_of_several = lru_cache(maxsize=10_000)(self._has_group_beside)
 
     def label(self, subreddit: str | None, column_value: str | None) -> str | None:
         return subreddit if self._groups.by == "subreddit" else column_value
 
-    def label_of_file(self, name: str) -> str:
+    def label_of_file(self, path: InputPath) -> str:
+        """A text file's group: its folder's, where there is a folder for each group, or else its own name's."""
+        for folder in path.parents:
+            if self._is_one_of_several(folder):
+                return self._group_named(folder.name) or folder.name
+        own, folder_name = group_of(path), path.parent.name
+        # A folder on its own must be plain about it: `reading` is also a town.
+        is_plain = self.side_of_label(folder_name) or folder_name.upper() == "UK" or _is_countrys_name(folder_name)
+        return self._group_named(own) or (is_plain and self._group_named(folder_name)) or mask_paths(own)
+
+    def _has_group_beside(self, folder: InputPath) -> bool:
+        if not (group := self._group_named(folder.name)):
+            return False
+        with suppress(OSError):
+            others = {self._group_named(other.name) for other in folder.parent.iterdir() if other.is_dir()}
+            return bool(others - {None, group}) and any(map(self.side_of_label, others))
+        return False
+
+    def _group_named(self, name: str) -> str | None:
+        if self._groups.by == "flair_country" and is_country(name):
+            return name.upper()
+        label = self.label_of_name(name)
+        return label if self.side_of_label(label) or (self._groups.by != "subreddit" and is_country(label)) else None
+
+    def label_of_name(self, name: str) -> str:
         """A text file named UK counts as GB, unless a side asks for UK itself."""
         if self._groups.by == "subreddit" or self.side_of_label(name):
             return name

@@ -12,7 +12,8 @@ import msgspec
 import numpy as np
 
 from isogloss.corpus.dates import AmbiguousDateError, parse_time
-from isogloss.corpus.privacy import mask_mentions, mask_name, mask_profile, pseudonym
+from isogloss.corpus.overwritten import is_overwritten
+from isogloss.corpus.privacy import could_be_a_word, mask_mentions, mask_name, mask_profile, pseudonym
 from isogloss.corpus.readers.files import InputPath
 from isogloss.corpus.readers.layout import FLAIR_FIELDS, Layout, Meta, PlainRow, Record, plain_fields
 from isogloss.corpus.readers.records import read_blocks
@@ -43,6 +44,7 @@ class Post(NamedTuple):
     flair: str | None
     css_class: str | None
     label: str | None
+    is_markdown: bool = True
 
     def deletion(self) -> Deletion | None:
         return Deletion(self.id, self.created_at, self.body) if self.body in GONE else None
@@ -72,15 +74,15 @@ class PostReader:
 
     def deletion(self, row: PlainRow) -> Deletion | None:
         """As the row's post would tell it. Dumps hold millions, so a comment's is made without the post."""
-        if not (_is_deleted_later(row.meta) or row.body in GONE or row.title in GONE or row.selftext in GONE):
+        texts = (row.body, row.title, row.selftext)
+        if not (_is_deleted_later(row.meta) or any(isinstance(text, str) and gone_as(text) for text in texts)):
             return None
-        comment_id = row.title is None and (_stripped(row.id) or "").removeprefix("t1_")
+        comment_id = row.title is None and (_identifier(row.id) or "").removeprefix("t1_")
         if not comment_id:
             post = self.from_fields(plain_fields(row))
             return None if isinstance(post, str) else post.deletion()
-        body = GONE[0] if _is_deleted_later(row.meta) else row.body
-        created = None if row.created is None else parse_time(row.created, self.day_first)
-        return Deletion(comment_id, created, body) if body and body in GONE else None
+        body = GONE[0] if _is_deleted_later(row.meta) else gone_as(row.body or "")
+        return Deletion(comment_id, parse_time(row.created, self.day_first), body) if body else None
 
     def from_fields(self, fields: dict[str, Any]) -> Post | str:
         get = fields.get
@@ -89,16 +91,17 @@ class PostReader:
         body = _submission_text(fields) if is_submission else fields["body"]
         if body is None or isinstance(body, (list, dict)):
             return "no text"
-        body = GONE[0] if _is_deleted_later(get("meta")) else plain_text(str(body))
-        try:
-            created = parse_time(fields["created"], self.day_first) if _stripped(get("created")) else None
-        except (ValueError, OverflowError, OSError):
-            return "a date that is neither Unix time nor a calendar date"
+        if isinstance(get("author"), (list, dict)):
+            return "an author that is not one name"
+        is_markdown = _is_from_reddit(fields) if self.layout.markdown is None else self.layout.markdown
+        gone = GONE[0] if _is_deleted_later(get("meta")) else gone_as(str(body))
+        body = gone or plain_text(str(body), is_markdown)
+        created = parse_time(get("created"), self.day_first)
         subreddit, label = place_and_label(get("subreddit"), get("label"))
-        author, own_id = author_name(get("author")), _stripped(get("id"))
+        author, own_id = author_name(get("author")), _identifier(get("id"))
         flair, css_class = flair_of(author, *map(get, FLAIR_FIELDS))
         # A signature is masked, unless the name could as well be a word or a number.
-        if author and not (author.isalpha() or author.isdigit()):
+        if author and not gone and not could_be_a_word(author):
             body = mask_name(body, author)
         post_id = own_id and (_submission_id(own_id) if is_submission else own_id.removeprefix("t1_"))
         content = "" if post_id and author else _digest(post_id, subreddit, created, label and label.casefold(), body)
@@ -115,7 +118,19 @@ class PostReader:
             flair=flair,
             css_class=css_class,
             label=label,
+            is_markdown=is_markdown,
         )
+
+
+def gone_as(text: str) -> str | None:
+    """The mark that stands for a text which is deleted, removed or overwritten."""
+    return text if text in GONE else GONE[0] if is_overwritten(text) else None
+
+
+def _is_from_reddit(fields: dict[str, Any]) -> bool:
+    if fields.get("subreddit") or fields.get("selftext") is not None:
+        return True
+    return any(str(fields.get(name)).startswith(("t1_", "t3_")) for name in ("id", "parent_id", "link_id"))
 
 
 def author_name(value: Any) -> str | None:
@@ -146,12 +161,19 @@ def place_and_label(subreddit: Any, label: Any) -> tuple[str | None, str | None]
     return masked, masked if label == subreddit else label
 
 
-def plain_text(text: str) -> str:
-    return mask_mentions((unescape(text) if "&" in text else text).replace("\r\n", "\n"))
+def plain_text(text: str, is_escaped: bool = True) -> str:
+    """Reddit's dumps escape &, < and >."""
+    return mask_mentions((unescape(text) if is_escaped and "&" in text else text).replace("\r\n", "\n"))
 
 
 def _stripped(value: Any) -> str | None:
     return None if value is None else str(value).strip() or None
+
+
+def _identifier(value: Any) -> str | None:
+    """pandas writes a column of whole numbers as 1.0 once one is missing, as a first post's parent is."""
+    text = _stripped(value)
+    return text[:-2] if text and text.endswith(".0") and text[:-2].isdigit() else text
 
 
 def _is_deleted_later(meta: Any) -> bool:
@@ -173,7 +195,7 @@ def _digest(*parts: Any) -> str:
 def _submission_text(fields: dict[str, Any]) -> str | None:
     parts = [str(fields[name]) for name in ("title", "selftext", "body") if fields.get(name) is not None]
     # Reddit goes on showing a deleted submission's title, but it is deleted content too.
-    return next((part for part in parts if part in GONE), "\n\n".join(filter(None, parts))) if parts else None
+    return next(filter(None, map(gone_as, parts)), "\n\n".join(filter(None, parts))) if parts else None
 
 
 def _submission_id(given: str) -> str:
@@ -186,6 +208,6 @@ def _parent_id(fields: dict[str, Any]) -> str | None:
     # Pushshift's API wrote a parent comment's id as a number, and a parent submission's as null.
     if link and isinstance(parent, int):
         return np.base_repr(parent, 36).lower()
-    if parent := _stripped(parent):
+    if parent := _identifier(parent):
         return parent.removeprefix("t1_")
     return link and _submission_id(link)

@@ -14,13 +14,13 @@ import numpy as np
 
 from isogloss.config.sections import Settings
 from isogloss.corpus.grouping import Grouping, layout_for
+from isogloss.corpus.overwritten import is_overwritten
 from isogloss.corpus.posts import GONE, Deletion, Post, PostReader, author_name, flair_of, place_and_label
 from isogloss.corpus.privacy import pseudonym
+from isogloss.corpus.readers.compression.zst import new_decompressor
 from isogloss.corpus.readers.files import InputPath, kind_of
 from isogloss.corpus.readers.layout import FLAIR_FIELDS, Record
 from isogloss.corpus.readers.records import Block, OnBytes, read_blocks
-from isogloss.corpus.readers.text import group_of
-from isogloss.corpus.readers.zst import new_decompressor
 from isogloss.corpus.tags import NO_POST, TAG_BYTES, Members, sealed, tag_of, tag_seed
 from isogloss.errors import UserError
 from isogloss.workspace.storage import written
@@ -101,7 +101,7 @@ class Selector:
 
     def labelled(self, path: InputPath, on_bytes: OnBytes = None) -> Iterator[Kept | Dropped | Reject]:
         """The one pass of grouping by subreddit or column, and over a text file of one group."""
-        label_of_all = self._grouping.label_of_file(group_of(path)) if kind_of(path) == "text" else None
+        label_of_all = self._grouping.label_of_file(path) if kind_of(path) == "text" else None
         others: defaultdict[str | None, int] = defaultdict(int)
         for block in self._blocks(path, on_bytes):
             for index, row in enumerate(block.plain_rows()):
@@ -142,7 +142,13 @@ class Selector:
             tags.append(tag_of(row.author or "", seed))
             if (row.flair or row.css_class or row.richtext) and trusts(row.subreddit):
                 findings.append(self._flair(row.author, row.subreddit, row.flair, row.css_class, row.richtext))
-            if row.body in GONE or (row.meta and row.meta.was_deleted_later) or row.title is not None:
+            body = row.body or ""
+            if (
+                body in GONE
+                or row.title is not None
+                or (row.meta and row.meta.was_deleted_later)
+                or is_overwritten(body)
+            ):
                 findings.append(self._reader.deletion(row))
         return tags, findings
 

@@ -14,7 +14,7 @@ POST = [
     ("parent_author_id", "string", "That post's author, if the crawl saw them"),
     SUBREDDIT,
     ("created_at", "timestamp", "When it was posted, in UTC"),
-    ("body", "string", "Markdown, with mentions of users masked"),
+    ("body", "string", "The text, with mentions of users masked"),
     ("is_bot", "boolean", "Whether the author's name or the text marks a bot"),
 ]
 OFFSETS = [
@@ -22,8 +22,8 @@ OFFSETS = [
     ("end_char", "int", "Offset past the last character"),
 ]
 FLAIR = [("flair", "string", "The flair's text"), ("css_class", "string", "The flair's CSS class")]
-SOURCE = ("source", "string", "The input file, or crawl")
-LINE = ("line", "bigint", "The line on which the record starts; in Parquet, its row")
+SOURCE = ("source", "string", "The input file, with any user's name masked; or crawl")
+LINE = ("line", "bigint", "The line on which the record starts; in Parquet, a workbook or a JSON array, its row")
 AUTHOR_TAG = ("author_tag", "bigint", "A sealed checksum, by which the author's rows are found in dumps")
 
 DATASET = ("dataset", "string", "The data set's name")
@@ -31,7 +31,13 @@ BLACK_BOX = ("black_box", "string", "forest, mlp, distilbert, or a user's model 
 CELL = [DATASET, BLACK_BOX, ("method", "string", "The method; polyjuice-stand-in is not Polyjuice's own model")]
 
 SCHEMAS: dict[str, list[Column]] = {
-    "comments": [*POST, ("label", "string", "The value that grouped it, where flair did not"), SOURCE, LINE],
+    "comments": [
+        *POST,
+        ("label", "string", "The value that grouped it, where flair did not"),
+        SOURCE,
+        LINE,
+        ("is_markdown", "boolean", "Whether the body is Markdown, as Reddit's are, or plain text"),
+    ],
     "flairs": [
         AUTHOR_ID,
         SUBREDDIT,

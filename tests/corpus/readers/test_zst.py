@@ -4,7 +4,7 @@ import random
 import pytest
 import zstandard
 
-from isogloss.corpus.readers.zst import new_decompressor, open_zst
+from isogloss.corpus.readers.compression.zst import new_decompressor, open_zst
 
 SKIPPABLE = b"\x53\x2a\x4d\x18\x03\0\0\0abc"
 # Noise is stored raw, a repeated byte as a run, and text compressed.

@@ -16,7 +16,7 @@ import zstandard
 from isogloss.config.sections import Settings
 from isogloss.corpus.dates import parse_time
 from isogloss.corpus.grouping import Grouping, layout_for
-from isogloss.corpus.posts import GONE, Deletion, Post, PostReader, author_name, flair_of
+from isogloss.corpus.posts import GONE, Deletion, Post, PostReader, author_name, flair_of, gone_as
 from isogloss.corpus.privacy import pseudonym
 from isogloss.corpus.readers.layout import Meta
 
@@ -47,9 +47,9 @@ class Baseline:
             body = (
                 GONE[0]
                 if "_meta" in row and row["_meta"].get("was_deleted_later")
-                else row.get("body", row.get("selftext"))
+                else gone_as(row.get("body", row.get("selftext")) or "")
             )
-            if body in GONE:
+            if body:
                 comment = "title" not in row
                 yield Deletion(row["id"] if comment else f"t3_{row['id']}", parse_time(row["created_utc"], None), body)
 

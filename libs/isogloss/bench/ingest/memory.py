@@ -13,7 +13,7 @@ from isogloss.config.loading import load_settings
 from isogloss.config.sections import Settings
 from isogloss.corpus.flair.rules import load_rules
 from isogloss.corpus.grouping import Grouping
-from isogloss.corpus.readers.zst import MAX_WINDOW_BYTES
+from isogloss.corpus.readers.compression.zst import MAX_WINDOW_BYTES
 from isogloss.corpus.selection import Finding, Flair, Selector
 from isogloss.corpus.tags import Members
 

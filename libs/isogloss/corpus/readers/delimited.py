@@ -2,11 +2,13 @@
 
 import csv
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice, product
 from typing import IO, Any
 
 from isogloss.corpus.readers.files import MAX_LINE_BYTES, InputPath, bounded_lines
-from isogloss.corpus.readers.layout import HEADER_SEARCH_LINES, Layout, Record, folded, with_text
+from isogloss.corpus.readers.header import HEADER_SEARCH_LINES, Header, find_header
+from isogloss.corpus.readers.layout import SAMPLE_ROWS, Layout, Record, sample_of, with_text
 from isogloss.errors import UserError
 
 SEPARATORS = ",;\t|"
@@ -15,24 +17,27 @@ SEPARATORS = ",;\t|"
 def table_records(path: InputPath, text: IO[str], layout: Layout) -> Iterator[Record]:
     csv.field_size_limit(MAX_LINE_BYTES)
     lines = (line.lstrip("\0") for line in bounded_lines(path, text))
-    number = 1
+    head = list(islice(lines, HEADER_SEARCH_LINES))
+    if not head:
+        raise UserError(f"{path} is empty. It needs a header and rows.")
+    header_line, separator, header = _find_header(head, layout)
+    header.check_unique(path)
+    rows = _filled_rows(path, chain(head[header_line:], lines), separator, header_line)
+    rows = (row for row in rows if row[1] != header.cells)
+    first = list(islice(rows, SAMPLE_ROWS))
+    layout.columns(path, sample_of(header.cells, [cells for _, cells in first]))
+    for number, cells in chain(first, rows):
+        yield number, _table_fields(cells, len(header.cells), header.positions)
+
+
+def _filled_rows(path: InputPath, lines: Iterator[str], separator: str, above: int) -> Iterator[tuple[int, list[str]]]:
+    """Each with the line on which it starts."""
+    number = above + 1
     try:
-        head = list(islice(lines, HEADER_SEARCH_LINES))
-        header_line, separator, header = _find_header(path, head, layout)
-        positions = {field: header.index(name) for field, name in layout.match(header).items()}
-        for position in positions.values():
-            if list(map(folded, header)).count(folded(header[position])) > 1:
-                raise UserError(f"{path} has two columns named '{header[position]}'. Rename one.")
-        number = header_line + 1
-        for lines_read, cells in _rows(chain(head[header_line:], lines), separator):
-            if any(cell.strip() for cell in cells) and cells != header:
-                yield number, _table_fields(cells, len(header), positions)
-            number = header_line + lines_read + 1
-    except UnicodeError:
-        raise UserError(
-            f"{path} is not {layout.encoding.removesuffix('-sig')} text. "
-            "Save it as UTF-8, or set input.encoding (cp1252, utf-16, ...)."
-        ) from None
+        for lines_read, cells in _rows(lines, separator):
+            if any(cell.strip() for cell in cells):
+                yield number, cells
+            number = above + lines_read + 1
     except csv.Error as error:
         raise UserError(
             f"The row at line {number} of {path} has broken quotes ({error}). "
@@ -67,16 +72,15 @@ def _table_fields(cells: list[str], width: int, positions: dict[str, int]) -> di
     return with_text({field: cells[position] or None for field, position in positions.items()})
 
 
-def _find_header(path: InputPath, head: list[str], layout: Layout) -> tuple[int, str, list[str]]:
-    """The header's last line, separator and cells: those that name the most known columns. Titles may stand above."""
+def _find_header(head: list[str], layout: Layout) -> tuple[int, str, Header]:
+    """The header, after its last line and its separator."""
     candidates = []
     for start, separator in product(range(len(head)), SEPARATORS):
         reader = csv.reader(head[start:], delimiter=separator, skipinitialspace=True)
-        cells = next(reader)
-        candidates.append((start + reader.line_num, separator, cells))
-    if not candidates:
-        raise UserError(f"{path} is empty. It needs a header and rows.")
-    best = max(candidates, key=lambda candidate: (len(layout.match(candidate[2])), -candidate[0]))
-    for field in layout.missing(layout.match(best[2])):
-        raise layout.complaint(path, field)
-    return best
+        with suppress(csv.Error):
+            cells = next(reader)
+            candidates.append((start + reader.line_num, separator, cells))
+    # With no known name in any, the likeliest header is the first line at its widest.
+    candidates.sort(key=lambda candidate: (candidate[0], -len(candidate[2])))
+    header = find_header((cells for _, _, cells in candidates), layout.wanted)
+    return (*candidates[header.row][:2], header) if candidates else (0, SEPARATORS[0], header)

@@ -15,13 +15,13 @@ from fsspec.spec import AbstractBufferedFile
 from upath import UPath
 from zstandard import ZstdDecompressor, ZstdError
 
-from isogloss.corpus.readers.streams import open_streams
-from isogloss.corpus.readers.zst import new_decompressor, open_zst
+from isogloss.corpus.readers.compression.streams import open_streams
+from isogloss.corpus.readers.compression.zst import new_decompressor, open_zst
 from isogloss.errors import UserError
 
 # A file on disk, or in an object store.
 InputPath = Path | UPath
-Kind = Literal["json", "table", "parquet", "text"]
+Kind = Literal["json", "table", "parquet", "xlsx", "text"]
 
 MAX_LINE_BYTES = 8 * 2**20
 # Small enough to stay in the processor's cache from decompression to parsing.
@@ -30,6 +30,7 @@ SUFFIXES: dict[Kind, tuple[str, ...]] = {
     "json": ("", ".ndjson", ".jsonl", ".json"),
     "table": (".csv", ".tsv"),
     "parquet": (".parquet", ".pq"),
+    "xlsx": (".xlsx",),
     # L2-Reddit's names end in the steps that were applied, as in .txt.tok.clean.
     "text": (".txt", ".tok", ".clean"),
 }
@@ -63,6 +64,24 @@ def open_bytes(path: InputPath, unzst: ZstdDecompressor | None = None) -> Iterat
         raise damaged(path, error) from None
 
 
+def stream_of(chunks: Iterator[bytes]) -> IO[bytes]:
+    return io.BufferedReader(_Chunks(chunks))
+
+
+class _Chunks(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._rest = filter(None, chunks), memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(rest))
+        buffer[:size], self._rest = rest[:size], rest[size:]
+        return size
+
+
 def damaged(path: InputPath, error: Exception) -> UserError:
     return UserError(f"{path} is cut short or damaged ({' '.join(str(error).split())}). Download it again.")
 
@@ -72,7 +91,7 @@ def bounded_lines(path: InputPath, stream: IO[Any]) -> Iterator[Any]:
     while line := stream.readline(MAX_LINE_BYTES + 1):
         number += 1
         if len(line) > MAX_LINE_BYTES:
-            raise _too_long(path, number)
+            raise too_long(path, number)
         yield line
 
 
@@ -83,10 +102,10 @@ def line_blocks(path: InputPath, stream: IO[bytes], number: int) -> Iterator[tup
         if not block.endswith(b"\n"):
             lines[-1] += stream.readline(MAX_LINE_BYTES)
         if len(lines[-1]) > MAX_LINE_BYTES:
-            raise _too_long(path, number + len(lines) - 1)
+            raise too_long(path, number + len(lines) - 1)
         yield number, lines
         number += len(lines)
 
 
-def _too_long(path: InputPath, number: int) -> UserError:
+def too_long(path: InputPath, number: int) -> UserError:
     return UserError(f"Line {number} of {path} is over 8 MB. The file needs one record a line.")

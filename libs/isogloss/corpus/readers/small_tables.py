@@ -6,6 +6,7 @@ from collections import Counter
 from contextlib import suppress
 
 from isogloss.corpus.readers.delimited import SEPARATORS
+from isogloss.corpus.readers.encodings import contradicts
 from isogloss.corpus.readers.files import InputPath
 from isogloss.errors import UserError
 
@@ -16,13 +17,14 @@ Rows = list[tuple[int, list[str]]]
 
 def decoded(file: InputPath, encoding: str) -> str:
     try:
-        text = file.read_bytes().decode(encoding)
-        if "\0" not in text:
+        content = file.read_bytes()
+        text = content.decode(encoding)
+        if "\0" not in text and not contradicts(encoding, iter([content])):
             return text
     except UnicodeError:
         pass
     raise UserError(
-        f"{file} is not {encoding.removesuffix('-sig')} text. Save it as UTF-8, or set input.encoding (cp1252, ...)."
+        f"{file} is not {encoding.removesuffix('-sig')} text. Save it so, or set input.encoding (utf-8, cp1252, ...)."
     )
 
 

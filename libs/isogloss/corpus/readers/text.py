@@ -7,6 +7,7 @@ from typing import IO, Any
 from isogloss.corpus.readers.files import InputPath, bounded_lines
 from isogloss.corpus.readers.layout import Record
 
+UNDECODABLE = "not text in input.encoding"
 # "[user] [subreddit] ", where a tokeniser may have put spaces inside the brackets.
 _LEAD = re.compile(r"\[ ?([^\s\[\]]+|\[ ?deleted ?\]) ?\]\s*\[ ?([^\s\[\]]+) ?\]\s*")
 # How the surrogateescape handler spells bytes that it cannot decode.
@@ -27,7 +28,7 @@ def text_records(path: InputPath, text: IO[str]) -> Iterator[Record]:
     group, is_tokenised = group_of(path), ".tok" in path.suffixes
     for number, line in enumerate(bounded_lines(path, text), 1):
         if _UNDECODED.search(line):
-            yield number, "not text in input.encoding"
+            yield number, UNDECODABLE
         elif line := line.strip("\0\ufeff \t\n"):
             fields: dict[str, Any] = {"label": group}
             if lead := _LEAD.match(line):

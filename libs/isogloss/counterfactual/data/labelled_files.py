@@ -8,9 +8,10 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from isogloss.config.sections import DataSet, Input
-from isogloss.corpus.inputs import PAPERS
+from isogloss.corpus.inputs import NON_DATA_FILES
 from isogloss.corpus.readers.files import InputPath
-from isogloss.corpus.readers.layout import COLUMN_NAMES, HEADER_SEARCH_LINES, folded
+from isogloss.corpus.readers.header import HEADER_SEARCH_LINES, find_header, folded
+from isogloss.corpus.readers.layout import COLUMN_NAMES
 from isogloss.corpus.readers.small_tables import MAX_BYTES, Rows, decoded, filled_rows
 from isogloss.errors import UserError
 from isogloss.progress import log
@@ -46,7 +47,7 @@ def read_examples(dataset: DataSet, options: Input) -> list[Example]:
 def _class_files(folder: InputPath) -> dict[str, InputPath]:
     """A class is named by what sets its file's name apart: pos.txt and reviews.pos are both `pos`."""
     found = (file for file in folder.iterdir() if file.is_file())
-    files = sorted((file for file in found if file.name[0] != "." and not PAPERS.search(file.name)), key=str)
+    files = sorted((file for file in found if file.name[0] != "." and not NON_DATA_FILES.search(file.name)), key=str)
     if not 2 <= len(files) <= MAX_CLASSES or any(file.suffix.lower() in (".csv", ".tsv") for file in files):
         raise UserError(f"{folder} must hold one plain text file for each class. For a table, name the file itself.")
     parts = [file.name.split(".") for file in files]
@@ -61,21 +62,25 @@ def _shared_start(lists: list[list[str]]) -> int:
 
 def _table(path: InputPath, content: str, text_column: str | None, label_column: str | None) -> list[Example]:
     rows = filled_rows(path, content)
-    names = [[folded(own)] if own else usual for own, usual in [(text_column, TEXT_NAMES), (label_column, LABEL_NAMES)]]
-    for index, (_, cells) in enumerate(rows[:HEADER_SEARCH_LINES]):
-        header = list(map(folded, cells))
-        text_at, label_at = (next((header.index(name) for name in own if name in header), None) for own in names)
-        if text_at is not None and label_at is not None:
-            width, rows = len(cells), [row for row in rows[index + 1 :] if row[1] != cells]
-            labels, texts = _likely_columns(rows, width)
-            # A "title" beside a "review_text" is as likely the wrong one as the right one.
-            for at, likely, chosen in [(text_at, texts, text_column), (label_at, labels, label_column)]:
-                if not chosen and header[at] in VAGUE_NAMES and (others := set(likely) - {text_at, label_at}):
-                    raise UserError(f"{path} has both '{cells[at]}' and '{cells[min(others)]}'. {NAME_THE_COLUMNS}")
-            break
+    wanted = {
+        "text": [text_column] if text_column else TEXT_NAMES,
+        "label": [label_column] if label_column else LABEL_NAMES,
+    }
+    header = find_header((cells for _, cells in rows[:HEADER_SEARCH_LINES]), wanted)
+    if len(header.positions) == len(wanted):
+        header.check_unique(path)
+        names, text_at, label_at = header.cells, header.positions["text"], header.positions["label"]
+        width, rows = len(names), [row for row in rows[header.row + 1 :] if row[1] != names]
+        labels, texts = _likely_columns(rows, width)
+        # A "title" beside a "review_text" is as likely the wrong one as the right one.
+        for at, likely, chosen in [(text_at, texts, text_column), (label_at, labels, label_column)]:
+            if not chosen and folded(names[at]) in VAGUE_NAMES and (others := set(likely) - {text_at, label_at}):
+                raise UserError(f"{path} has both '{names[at]}' and '{names[min(others)]}'. {NAME_THE_COLUMNS}")
+    elif text_column or label_column:
+        raise UserError(
+            f"{path} has no header with '{wanted['text'][0]}' and '{wanted['label'][0]}'. Check the column names."
+        )
     else:
-        if text_column or label_column:
-            raise UserError(f"{path} has no header with '{names[0][0]}' and '{names[1][0]}'. Check the column names.")
         width, text_at, label_at, rows = _guessed_columns(path, rows)
     examples, spellings = [], dict[str, str]()
     usual_width = _usual_width(rows)

@@ -4,10 +4,14 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from isogloss.config.sections import SIDES, Groups
+from isogloss.corpus.census import empty_side
 from isogloss.corpus.grouping import Grouping
 from isogloss.errors import UserError
 from isogloss.pipeline.flairs import claims, settled
 from isogloss.pipeline.stage import Job, Output, Stage, counts_by, looked_up
+
+# A share of fewer authors says little.
+MIN_CONFLICTED = 10
 
 
 def build(job: Job, comments: DataFrame, flairs: DataFrame) -> Output:
@@ -17,10 +21,11 @@ def build(job: Job, comments: DataFrame, flairs: DataFrame) -> Output:
 
     by_country = groups.by == "flair_country"
     sides_of_countries = {code.upper(): side for side in SIDES for code in groups.side(side).values}
+    side_of = looked_up("group", sides_of_countries) if by_country else F.col("group")
     authors = people.join(_reply_counts(comments, people), "author_id", "left").select(
         "author_id",
         F.when(F.lit(by_country), F.col("group")).alias("country"),
-        (looked_up("group", sides_of_countries) if by_country else F.col("group")).alias("side"),
+        side_of.alias("side"),
         F.coalesce("known_replies", F.lit(0)).alias("known_replies"),
         F.coalesce("foreign_replies", F.lit(0)).alias("foreign_replies"),
         (F.col("foreign_replies") / F.col("known_replies")).alias("internationality"),
@@ -29,7 +34,11 @@ def build(job: Job, comments: DataFrame, flairs: DataFrame) -> Output:
     conflicted = people.where(F.col("group").isNull()).count()
     for side in SIDES:
         if side not in sizes:
-            raise UserError(_empty_side(groups, side, conflicted))
+            detail = f", leaving out {conflicted:,} authors who are in several groups" if conflicted else ""
+            raise UserError(empty_side(groups, side, detail))
+    if conflicted >= MIN_CONFLICTED:
+        left_out = claimed.join(people.where(F.col("group").isNull()), "author_id", "left_semi")
+        _check_conflicts(job, counts_by(left_out.select("author_id", side_of.alias("side")).distinct(), "side"), sizes)
     metrics = {f"{side} authors": sizes[side] for side in SIDES} | {"authors in several groups": conflicted}
     summary = ", ".join(f"{sizes[side]:,} {groups.side(side).name} authors" for side in SIDES)
     return Output({"authors": authors}, dict(metrics), summary=f"{summary}; {conflicted:,} in several groups.")
@@ -38,7 +47,7 @@ def build(job: Job, comments: DataFrame, flairs: DataFrame) -> Output:
 def _claims(groups: Groups, comments: DataFrame, flairs: DataFrame) -> DataFrame:
     if groups.by_flair:
         # A text file's posts are labelled with its country.
-        return claims(flairs).union(comments.select("author_id", "label").dropna())
+        return claims(flairs).union(comments.select("author_id", F.upper("label")).dropna())
     # Ingest kept only spellings of the sides' values, so there are few.
     grouping = Grouping(groups)
     sides = {label: grouping.side_of_label(label) for label in counts_by(comments, "label")}
@@ -58,23 +67,22 @@ def _reply_counts(comments: DataFrame, people: DataFrame) -> DataFrame:
     )
 
 
-def _empty_side(groups: Groups, side: str, conflicted: int) -> str:
-    values = ", ".join(groups.side(side).values)
-    cause = {
-        "flair_country": f"no flair in a trusted subreddit names {values}",
-        "flair_pattern": f"no flair matches {values}",
-        "subreddit": f"no post is from the subreddits {values}",
-        "column": f"no row has {values} in the column '{groups.column}'",
-    }[groups.by]
-    if conflicted:
-        cause += f", leaving out {conflicted:,} authors who are in several groups"
-    return f"The {side} side ({groups.side(side).name}) is empty: {cause}. Check groups.by and groups.{side}."
+def _check_conflicts(job: Job, left_out: dict[str, int], kept: dict[str, int]) -> None:
+    for side in SIDES:
+        lost = left_out.get(side, 0)
+        if lost >= MIN_CONFLICTED and lost > job.settings.input.max_drop_share * (lost + kept[side]):
+            raise UserError(
+                f"Most of the {side} side ({job.settings.groups.side(side).name}) is dropped: {lost:,} of its "
+                f"{lost + kept[side]:,} authors are in several groups. Check the groups and input.author_column, "
+                "or set input.max_drop_share to 1 to go on with the rest."
+            )
 
 
 STAGE = Stage(
     name="authors",
     reads=("comments", "flairs"),
     writes=("authors",),
-    settings=("groups.by", "groups.target.values", "groups.reference.values"),
+    settings=("groups.by", "groups.target.values", "groups.reference.values", "input.max_drop_share"),
     build=build,
+    revision=2,
 )

@@ -1,16 +1,18 @@
 """Stage 3: clean sentences, each once, with no author dominating, split by author."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from isogloss.config.sections import SIDES, Sentences
-from isogloss.corpus.cleaning import Piece, split_post
+from isogloss.config.sections import SIDES, Sentences, Settings
+from isogloss.corpus.cleaning import BOT, LINK_DROPPED, NOT_ENGLISH, WHOLE_POST, Piece, split_post
 from isogloss.errors import UserError
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job, Output, Stage, counts_by
+from isogloss.pipeline.stages.ingest import with_markdown_known
 
 MIN_SENTENCES = 200
 MIN_AUTHORS = 20
@@ -20,42 +22,81 @@ CLEANING = Work(
     "cleaning",
     "posts",
     key=("id",),
-    schema="sentence_id string, comment_id string, author_id string, side string, text string, dropped string",
+    schema="sentence_id string, comment_id string, author_id string, side string, text string, dropped string, "
+    "language string, is_first boolean",
 )
+# A reason for dropping or None, a language, the number of such pieces, and how many of them begin a post.
+Tally = tuple[str | None, str | None, int, int]
+REPEAT, OVER_CAP = "repeat", "over the author's cap"
+MENDS = {
+    NOT_ENGLISH: "isogloss reads English only, so check the input",
+    "too short": "Check input.text_column and sentences.min_words",
+    "too long": "Check sentences.max_words",
+    "code": "If the text is not Markdown, set input.markdown to false",
+    "quotation": "If the text is not Markdown, set input.markdown to false",
+    OVER_CAP: "Check input.author_column, sentences.max_per_author and sentences.max_author_share",
+}
 
 
 def build(job: Job, comments: DataFrame, authors: DataFrame) -> Output:
     sides = authors.where(F.col("side").isNotNull()).select("author_id", "side")
-    posts = comments.select("id", "author_id", "body", "is_bot").join(sides, "author_id", "inner")
+    posts = with_markdown_known(comments).select("id", "author_id", "body", "is_bot", "is_markdown")
+    posts = posts.join(sides, "author_id", "inner")
     pieces = map_chunks(job, posts, CLEANING, partial(_clean, job.settings.sentences))
-    outcomes = counts_by(pieces, "dropped")
+    tallies = pieces.groupBy("side", "dropped", "language").agg(F.count("*"), F.count_if("is_first")).collect()
     distinct = _without_repeats(job, pieces.where(F.col("dropped").isNull())).persist()
     sentences = _split_by_author(job, _capped(job, distinct)).persist()
 
     counted = sentences.groupBy("side").agg(F.count("*"), F.count_distinct("author_id")).collect()
     sizes = dict.fromkeys(SIDES, (0, 0)) | {side: (rows, people) for side, rows, people in counted}
+    unrepeated = counts_by(distinct, "side")
+    outcomes: Counter[str] = Counter()
+    for side, (rows, _) in sizes.items():
+        own = [tally[1:] for tally in tallies if tally.side == side]
+        outcomes.update(checked_drops(job.settings, side, own, unrepeated.get(side, 0), rows))
     for side, (rows, people) in sizes.items():
         if rows < MIN_SENTENCES or people < MIN_AUTHORS:
             raise UserError(
                 f"Too little text: the {side} side ({job.settings.groups.side(side).name}) has {rows:,} usable "
                 f"sentences by {people:,} authors, and needs {MIN_SENTENCES} by {MIN_AUTHORS}. Add more input."
             )
-    unrepeated = distinct.count()
-    outcomes["repeat"] = outcomes.pop(None) - unrepeated
-    outcomes["over the author's cap"] = unrepeated - sum(rows for rows, _ in sizes.values())
     metrics = {f"{side} sentences": sizes[side][0] for side in SIDES}
     metrics |= {f"dropped: {reason}": count for reason, count in sorted(outcomes.items())}
     summary = ", ".join(f"{sizes[side][0]:,} {job.settings.groups.side(side).name} sentences" for side in SIDES)
     return Output({"sentences": sentences}, dict(metrics), summary=f"{summary}.")
 
 
+def checked_drops(settings: Settings, side: str, tallies: list[Tally], unrepeated: int, kept: int) -> dict[str, int]:
+    """How much of a side was dropped for each reason, unless one reason took most of it."""
+    dropped: Counter[str] = Counter()
+    languages: Counter[str] = Counter()
+    for reason, language, pieces, _ in tallies:
+        dropped[reason or REPEAT] += pieces
+        languages.update({language: pieces} if language else {})
+    dropped[REPEAT] -= unrepeated
+    dropped[OVER_CAP] = unrepeated - kept
+    posts = sum(tally[-1] for tally in tallies)
+    sentences = kept + sum(count for reason, count in dropped.items() if reason not in (*WHOLE_POST, LINK_DROPPED))
+    for reason, count in dropped.most_common():
+        total, unit = (posts, "posts") if reason in WHOLE_POST else (sentences, "sentences")
+        if reason != LINK_DROPPED and count > settings.input.max_drop_share * total:
+            seen = f" (mostly {languages.most_common(1)[0][0]})" if reason == NOT_ENGLISH else ""
+            raise UserError(
+                f"Most of the {side} side ({settings.groups.side(side).name}) is dropped: {count:,} of its {total:,} "
+                f"{unit}, as '{reason}'{seen}. {MENDS.get(reason, 'Check the input and input.text_column')}, "
+                "or set input.max_drop_share to 1 to go on with the rest."
+            )
+    return dict(dropped)
+
+
 def _clean(limits: Sentences, posts: list[Row]) -> Iterator[Row]:
     for post in posts:
-        pieces = [Piece(None, "bot post")]
+        pieces = [Piece(None, BOT)]
         if not post["is_bot"]:
-            pieces = split_post(post["body"], limits.min_words, limits.max_words)
+            pieces = split_post(post["body"], limits.min_words, limits.max_words, post["is_markdown"])
         for place, piece in enumerate(pieces):
-            yield post | piece._asdict() | {"sentence_id": f"{post['id']}:{place}", "comment_id": post["id"]}
+            ids = {"sentence_id": f"{post['id']}:{place}", "comment_id": post["id"]}
+            yield post | piece._asdict() | ids | {"is_first": place == 0}
 
 
 def _place_among(job: Job, partition: str | Column, purpose: str, key: str) -> Column:
@@ -91,6 +132,7 @@ STAGE = Stage(
     name="sentences",
     reads=("comments", "authors"),
     writes=("sentences",),
-    settings=("sentences", "seed"),
+    settings=("sentences", "seed", "input.max_drop_share"),
     build=build,
+    revision=2,
 )

@@ -5,7 +5,7 @@ import unicodedata
 import pandas as pd
 
 from isogloss.config.sections import SIDES
-from isogloss.corpus.readers.layout import HEADER_SEARCH_LINES, folded
+from isogloss.corpus.readers.header import HEADER_SEARCH_LINES, find_header
 from isogloss.corpus.readers.small_tables import MAX_BYTES, decoded, filled_rows
 from isogloss.errors import UserError
 from isogloss.progress import log
@@ -23,17 +23,15 @@ def read_gold(name: str, side_names: dict[str, str], encoding: str) -> pd.Series
         if path.stat().st_size > MAX_BYTES:
             raise UserError(f"{path} is larger than {MAX_BYTES // 10**6} MB. Give a shorter list.")
         rows = filled_rows(path, decoded(path, encoding))
-    headers = [list(map(folded, cells)) for _, cells in rows[:HEADER_SEARCH_LINES]]
-    start = next((index for index, header in enumerate(headers) if set(COLUMNS) <= set(header)), None)
-    if start is None:
+    header = find_header((cells for _, cells in rows[:HEADER_SEARCH_LINES]), {column: [column] for column in COLUMNS})
+    if len(header.positions) < len(COLUMNS):
         raise UserError(f"{path} needs a header with the columns 'expression' and 'side'.")
-    if twice := [column for column in COLUMNS if headers[start].count(column) > 1]:
-        raise UserError(f"{path} has two columns named '{twice[0]}'. Rename one.")
-    positions = [headers[start].index(column) for column in COLUMNS]
+    header.check_unique(path)
+    positions = [header.positions[column] for column in COLUMNS]
     sides = {_side_key(own): side for side, own in side_names.items()} | {side: side for side in SIDES}
 
     found = set()
-    for line, cells in rows[start + 1 :]:
+    for line, cells in rows[header.row + 1 :]:
         expression, side = (_plain(cells[at]) if at < len(cells) else "" for at in positions)
         if (expression, side) == COLUMNS:
             continue

@@ -11,7 +11,12 @@ from pyspark.sql import functions as F
 from isogloss.config.sections import SIDES, Settings
 from isogloss.corpus.flair.resolver import subreddit_key
 from isogloss.corpus.flair.rules import SHIPPED_RULES, load_rules
+from isogloss.corpus.grouping import layout_for
 from isogloss.corpus.posts import GONE
+from isogloss.corpus.readers.encodings import how_to_state
+from isogloss.corpus.readers.layout import SETTINGS
+from isogloss.corpus.readers.records import encoding_of
+from isogloss.corpus.readers.text import UNDECODABLE
 from isogloss.corpus.selection import Dropped, Flair, Kept, Reject
 from isogloss.errors import UserError
 from isogloss.pipeline import flairs, merging
@@ -22,7 +27,9 @@ from isogloss.pipeline.spark.shipping import ship
 from isogloss.pipeline.stage import Job, Output, Stage
 from isogloss.pipeline.stages.ingest import scanning
 from isogloss.pipeline.stages.ingest.scanning import of_kind
+from isogloss.pipeline.stages.ingest.summary import missing_authors, unused_labels, why_nothing_is_kept
 from isogloss.progress import log
+from isogloss.workspace.addresses import locate
 from isogloss.workspace.schemas import columns
 from isogloss.workspace.stamps import digest
 
@@ -69,22 +76,23 @@ def build(job: Job) -> Output:
     missed = [source.name for source in outdated if source.size is None]
     if missed:
         log.info("ingest: %s is gone, so its stored rows stay, and no more could be taken.", ", ".join(missed))
-    records = {
-        source.name: {"stamp": source.stamp, "key": source.key, "missed": source.name in missed}
-        | {"counts": dict(counts[source.name])}
-        for source in job.inputs
-    }
+    records = {source.name: source.record(dict(counts[source.name]), source.name in missed) for source in job.inputs}
     total = sum(counts.values(), Counter())
     metrics = {"rows read": total.total(), "rows kept": total[KEPT], "rows rejected": total[REJECTED]}
     metrics |= {f"dropped: {name.replace('_', ' ')}": total[name] for name in (NO_GROUP, DUPLICATE, FORGOTTEN)}
     summary = "Kept {rows kept:,} of {rows read:,} posts; {rows rejected:,} unreadable.".format_map(metrics)
     summary += f" Read {len(job.inputs) - len(reused):,} of {len(job.inputs):,} files." if held else ""
+    notes = (
+        [unused_labels(of_kind(found, Dropped)), missing_authors(job)]
+        if total[KEPT]
+        else [why_nothing_is_kept(job, total)]
+    )
     rows = [{"source": name, "rows_read": own.total(), **own} for name, own in counts.items()]
     comments = posts.where(F.col("outcome") == KEPT).select(*columns("comments"))
     return Output(
         {"inputs": job.tables.frame("inputs", rows), "rejects": rejects, "flairs": seen, "comments": comments},
         dict(metrics),
-        summary=summary + _unused_labels(of_kind(found, Dropped)),
+        summary=" ".join(filter(None, [summary, *notes])),
         sources=records,
         content=digest(_checksum(comments), _checksum(seen.drop(*PROVENANCE).distinct())),
     )
@@ -130,10 +138,12 @@ def _outdated(job: Job, held: list[Source], members: DataFrame) -> list[Source]:
 def _judged(job: Job, reused: list[Source], found: DataFrame, members: DataFrame) -> DataFrame:
     """Every post that is stored, newly read or crawled, with its `outcome`."""
     groups = job.settings.groups
-    crawled = job.tables.read_or_empty("crawled").withColumns({"source": F.lit(CRAWL), "line": F.lit(None)})
+    crawled = job.tables.read_or_empty("crawled").withColumns(
+        {"source": F.lit(CRAWL), "line": F.lit(None), "is_markdown": F.lit(True)}
+    )
     places = [subreddit_key(value) for side in SIDES for value in groups.side(side).values if groups.by == "subreddit"]
     crawled = crawled.withColumn("label", F.when(F.lower("subreddit").isin(places), F.col("subreddit")))
-    posts = _stored(job, "comments", reused).withColumn("id", merging.given_id())
+    posts = with_markdown_known(_stored(job, "comments", reused)).withColumn("id", merging.given_id())
     for more in (of_kind(found, Kept), crawled):
         posts = posts.unionByName(more.select(*columns("comments")))
 
@@ -145,6 +155,13 @@ def _judged(job: Job, reused: list[Source], found: DataFrame, members: DataFrame
     is_wanted |= (F.col("source") == CRAWL) & F.col("label").isNotNull()
     posts = posts.join(known, "author_id", "left").withColumn("is_wanted", is_wanted)
     return merging.with_outcomes(tombstones.marked(job.tables, posts), scanning.partitions(job))
+
+
+def with_markdown_known(comments: DataFrame) -> DataFrame:
+    """Rows stored by format 1 do not say whether they are Markdown. Those with Reddit's marks are."""
+    stored = F.col("is_markdown") if "is_markdown" in comments.columns else F.lit(None)
+    is_reddits = F.col("subreddit").isNotNull() | F.col("parent_id").startswith("t3_") | merging.from_reddit()
+    return comments.withColumn("is_markdown", F.coalesce(stored, is_reddits, F.lit(False)))
 
 
 def _counts(
@@ -169,9 +186,11 @@ def _check_rejects(job: Job, source: Source, counts: Counter[str], rejects: Data
     limit, rejected, rows = job.settings.input.max_reject_share, counts[REJECTED], counts.total()
     if rejected > limit * rows and (rejected > TOLERATED_REJECTS or rejected == rows or limit == 0):
         reason = rejects.where(F.col("file") == source.name).agg(F.mode("reason", deterministic=True)).collect()[0][0]
+        mend = "Mend the file, or raise input.max_reject_share."
+        if reason == UNDECODABLE:
+            mend = how_to_state(locate(source.name), encoding_of(source.path, layout_for(job.settings)))
         raise UserError(
-            f"{rejected:,} of the {rows:,} records in {source.name} are unreadable, mostly for '{reason}'. "
-            "Mend the file, or raise input.max_reject_share."
+            f"{rejected:,} of the {rows:,} records in {source.name} are unreadable, mostly for '{reason}'. {mend}"
         )
 
 
@@ -180,18 +199,16 @@ def _checksum(rows: DataFrame) -> int | None:
     return rows.agg(F.bit_xor(F.xxhash64(cells))).collect()[0][0]
 
 
-def _unused_labels(dropped: DataFrame) -> str:
-    unused = dropped.where(F.col("label").isNotNull()).groupBy("label").agg(F.sum("rows").alias("rows"))
-    commonest = unused.orderBy(F.desc("rows"), "label").limit(5).collect()
-    return f" In neither group: {', '.join(repr(row.label[:40]) for row in commonest)}." if commonest else ""
-
-
 STAGE = Stage(
     name="ingest",
     reads=(),
     writes=("inputs", *HOLDERS),
-    settings=("input.text_column", "input.encoding", "input.day_first", "groups.selection"),
+    settings=(
+        *(f"input.{key}" for key in (*SETTINGS.values(), "encoding", "markdown", "day_first")),
+        "groups.selection",
+    ),
     build=build,
     prepare=prepare,
     watches=watches,
+    revision=2,
 )

@@ -14,6 +14,7 @@ from isogloss.corpus.posts import Deletion
 from isogloss.corpus.readers.records import OnBytes
 from isogloss.corpus.selection import Finding, Kept, Selector
 from isogloss.corpus.tags import Members
+from isogloss.errors import UserError
 from isogloss.pipeline.sources import Source
 from isogloss.pipeline.spark.chunks import MAX_DEFAULT_PARTITIONS, Row
 from isogloss.pipeline.spark.meter import metered
@@ -112,8 +113,11 @@ def _scan(job: Job, title: str, sources: Sequence[Source], find: Find) -> DataFr
             for number in (number for batch in batches for number in batch["id"].to_pylist()):
                 source = sources[number]
                 rows = map(partial(_row, source), find(selector, source, partial(meter.report, number)))
-                while batch := list(islice(rows, ARROW_BATCH_ROWS)):
-                    yield pa.RecordBatch.from_pylist(batch, schema)
+                try:
+                    while batch := list(islice(rows, ARROW_BATCH_ROWS)):
+                        yield pa.RecordBatch.from_pylist(batch, schema)
+                except UserError as error:
+                    raise UserError(str(error).replace(source.address, source.name)) from None
 
         found = job.spark.range(len(sources), numPartitions=len(sources)).mapInArrow(read, FINDINGS)
         # Cached as it was read, one huge file would be one partition, and every later query would start on one core.

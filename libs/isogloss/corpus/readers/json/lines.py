@@ -1,21 +1,20 @@
-"""Records of dumps and other files with one JSON object a line."""
+"""Records of dumps and other files with one flat JSON object a line."""
 
 import codecs
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from operator import attrgetter
-from typing import IO, Annotated, Any
+from typing import Annotated, Any
 
 import msgspec
 
 from isogloss.corpus.dates import MAX_UNIX_SECONDS, MIN_UNIX_SECONDS
-from isogloss.corpus.readers.files import InputPath, bounded_lines, line_blocks
-from isogloss.corpus.readers.layout import HEADER_SEARCH_LINES, Layout, Meta, PlainRow, Record, plain_fields
-from isogloss.errors import UserError
+from isogloss.corpus.readers.json.objects import NOT_AN_OBJECT
+from isogloss.corpus.readers.layout import COLUMN_NAMES, Meta, PlainRow, Record, plain_fields
 
 _SURROGATES = re.compile(rb"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)")
+# A string, or what Python writes for a missing number, which is not JSON.
+_NAN = re.compile(rb'"(?:[^"\\]|\\.)*+"?|(NaN)')
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _UNIX_SECONDS = msgspec.Meta(ge=MIN_UNIX_SECONDS, le=MAX_UNIX_SECONDS)
 _UNIX_DIGITS = msgspec.Meta(pattern=r"\A[0-9]{9,10}\Z")
@@ -46,12 +45,12 @@ class RowDecoder:
         try:
             row = self._decode(line)
         except _UNREADABLE:
-            if not (line := _mended(line)):
+            if not (line := mended(line)):
                 return None
             try:
                 row = self._decode(line)
             except _UNREADABLE:
-                return "not a JSON object in UTF-8"
+                return NOT_AN_OBJECT
         return dict(zip(self._names, self._values(row), strict=True))
 
     def plain_rows(self, lines: list[bytes]) -> list[PlainRow | None]:
@@ -86,43 +85,23 @@ class JsonBlock:
         return self.decoder.plain_rows(self.lines)
 
 
-def json_blocks(path: InputPath, stream: IO[bytes], layout: Layout) -> Iterator[JsonBlock]:
-    head = list(islice(bounded_lines(path, stream), HEADER_SEARCH_LINES))
-    decoder = _decoder_for(path, list(map(_mended, head)), layout)
-    yield JsonBlock(decoder, 1, head)
-    for first_line, lines in line_blocks(path, stream, len(head) + 1):
-        yield JsonBlock(decoder, first_line, lines)
-
-
-def _decoder_for(path: InputPath, head: list[bytes], layout: Layout) -> RowDecoder:
-    keys = [key for line in head for key in _keys(line)]
-    if any(head) and not keys:
-        raise UserError(f"{path} is not NDJSON. Save it as UTF-8, with one JSON object a line.")
-    found = layout.match(keys)
-    # Dumps may lack a field for many lines, but the user's own columns must be there.
-    for field in layout.missing(found):
-        if keys and field in ("body", "label"):
-            raise layout.complaint(path, field)
-    columns = {field: names[0] for field, names in layout.wanted().items()} | found | {"meta": "_meta"}
-    # msgspec finds fields soonest in the order in which they come.
-    order = sorted(columns, key=lambda field: [*keys, columns[field]].index(columns[field]))
-    return RowDecoder({field: columns[field] for field in order}, "body" if "body" in found else "title")
-
-
 def _decoder(fields: list[Any], keys: dict[str, str]) -> msgspec.json.Decoder:
-    absent = {} if "label" in keys else {"label": None}
+    absent = {field: None for field in (*COLUMN_NAMES, "label") if field not in keys}
     row_type = msgspec.defstruct("Row", fields, rename=keys, namespace=absent, kw_only=True, gc=False)
     return msgspec.json.Decoder(row_type)
 
 
-def _mended(line: bytes) -> bytes:
+def mended(line: bytes) -> bytes:
     """Without padding and half characters: Reddit cuts text at a length limit, even through an emoji."""
     line = line.removeprefix(codecs.BOM_UTF8).strip(b"\0 \t\r\n").replace(b"\0", rb"\u0000")
+    if b"NaN" in line:
+        line = _NAN.sub(lambda found: b"null" if found[1] else found[0], line)
     return _SURROGATES.sub(lambda found: rb"\ufffd" if found[1] else found[0], line)
 
 
-def _keys(line: bytes) -> list[str]:
+def value_of(line: bytes) -> Any:
+    """None if it is not JSON."""
     try:
-        return list(msgspec.json.decode(line, type=dict[str, msgspec.Raw]))
+        return msgspec.json.decode(line)
     except _UNREADABLE:
-        return []
+        return None

@@ -1,0 +1,1 @@
+"""Compressed files, opened so that a damaged one is an error."""

@@ -1,0 +1,1 @@
+"""JSON in its shapes: one object a line, arrays, saved threads and ConvoKit corpora."""
