@@ -44,3 +44,22 @@ def test_any_text_gives_printable_sentences_or_a_reason(body):
     assert pieces
     for piece in pieces:
         assert piece.dropped if piece.text is None else piece.text.isprintable() and not piece.dropped
+
+
+@pytest.mark.parametrize(
+    "text",
+    [">:( it broke in a week", "    I like it a lot.", "I can`t say and won`t try", "It is 2*3 or 4*5 or 2^8 in all"],
+)
+def test_plain_text_stays_as_typed(text):
+    assert [piece.text for piece in split_post(text, 3, 100, is_markdown=False)] == [text.strip()]
+
+
+@pytest.mark.parametrize("gap", ["<br>", "<br /><br />", "<BR/>", "</p><p>", "\n\n"])
+def test_a_break_ends_a_sentence_of_plain_text(gap):
+    pieces = split_post(f"what a film{gap}see it\ntwice", 3, 100, is_markdown=False)
+    assert [piece.text for piece in pieces] == ["what a film", "see it twice"]
+
+
+def test_another_language_is_named():
+    (piece,) = split_post("Mañana vamos a comer con mis abuelos en el pueblo.", 3, 100)
+    assert (piece.dropped, piece.language) == ("not English", "Spanish")

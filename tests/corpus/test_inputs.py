@@ -64,3 +64,10 @@ def test_an_object_store_is_listed_and_read(bucket):
         assert [post.body for _, post in PostReader(Layout(), b"key").read(path)] == ["plain"]
     with pytest.raises(UserError, match=r"s3://dumps/2017\.gz does not exist"):
         find_inputs(["s3://dumps/2017.gz"])
+
+
+def test_data_is_not_taken_for_a_licence_by_its_name(tmp_path):
+    data = ["changelog_comments.zst", "licence.csv", "licenseplates.txt", "my_notice.txt", "readme_comments.zst"]
+    for name in [*data, "LICENSE-MIT", "licence.txt", "Readme_first.txt", "sha256sums.txt", "~$open.xlsx"]:
+        (tmp_path / name).touch()
+    assert [path.name for path in find_inputs([str(tmp_path)])] == data

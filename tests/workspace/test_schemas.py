@@ -3,10 +3,10 @@
 from isogloss.study import FORMAT_VERSION
 from isogloss.workspace.schemas import SCHEMAS, ddl
 
-VERSION_1 = {
+VERSION_2 = {
     "comments": "id string, author_id string, parent_id string, parent_author_id string, subreddit string, "
     "created_at timestamp, body string, is_bot boolean, label string, source string, "
-    "line bigint",
+    "line bigint, is_markdown boolean",
     "flairs": "author_id string, subreddit string, flair string, css_class string, resolved_to string, "
     "reason string, source string, author_tag bigint",
     "inputs": "source string, rows_read bigint, kept bigint, rejected bigint, in_neither_group bigint, "
@@ -48,5 +48,5 @@ VERSION_1 = {
 
 
 def test_the_schemas_are_those_of_their_format_version():
-    assert FORMAT_VERSION == 1
-    assert {name: ddl(name) for name in SCHEMAS} == VERSION_1
+    assert FORMAT_VERSION == 2
+    assert {name: ddl(name) for name in SCHEMAS} == VERSION_2

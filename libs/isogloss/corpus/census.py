@@ -65,14 +65,13 @@ class Census:
                 return False
             self.rows += 1
             subreddit, label = place_and_label(fields.get("subreddit"), label_of_all or fields.get("label"))
-            if label_of_all:
-                self._count(self._grouping.label(subreddit, label) or (label if self._groups.by_flair else None))
-                if self._groups.by != "subreddit":
-                    break
-            elif self._groups.by_flair:
+            if self._groups.by_flair and not label_of_all:
                 self._count_flair(fields, subreddit)
             else:
                 self._count(self._grouping.label(subreddit, label))
+            # The rest of a text file has the same label.
+            if label_of_all and self._groups.by != "subreddit":
+                break
         return True
 
     def _count(self, label: str | None) -> None:

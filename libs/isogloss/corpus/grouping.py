@@ -27,12 +27,12 @@ REQUIRED_FIELDS = {
 
 def layout_for(settings: Settings) -> Layout:
     groups, options = settings.groups, settings.input
-    named = {field: getattr(options, key) for field, key in SETTINGS.items()} | {"label": groups.column}
+    given = {field: getattr(options, key) for field, key in SETTINGS.items()} | {"label": groups.column}
     # A `speaker` may as well be native or not.
-    authors = [named["author"]] if named["author"] else set(COLUMN_NAMES["author"]) - {"speaker"}
+    authors = [options.author_column] if options.author_column else set(COLUMN_NAMES["author"]) - {"speaker"}
     if groups.column and folded(groups.column) in map(folded, authors):
         raise UserError("groups.column names the authors, and isogloss compares groups only. Choose another.")
-    named = {field: name for field, name in named.items() if name}
+    named = {field: name for field, name in given.items() if name}
     return Layout(named, options.encoding, options.encodings, REQUIRED_FIELDS[groups.by], options.markdown)
 
 

@@ -21,14 +21,21 @@ _NOTICE = re.compile(
 _SIGNATURE = re.compile(rf"(?:-- |` ?|\.{{2,}} ?)(?:this (?:message|post|comment) was )?{_DONE}{_WITH_TOOL}[\w/]*\W*$")
 _MARKUP = re.compile(r"\]\([^()\s]*\)|[*_^~\[\]()\\]")
 MAX_NOTICE_CHARACTERS = 500
+# How every notice begins, but for a signature, which Redact alone leaves.
+_may_begin = re.compile(
+    r"[ *_^~\[(\\]*+(?:[Tt]h(?:is|e)\W++)?+(?i:comm|post|orig|cont|mes|sub|text|mass|bulk|auto|perm"
+    r"|delet|edit|overw|remov|anon|redac)"
+).match
 
 
 def is_overwritten(text: str) -> bool:
     """The notice must open or close the post, in a line of its own. One that is quoted or talked of does not count."""
-    # This runs for every row of a dump, and finding these takes a small part of the patterns' time.
-    if not ("eleted" in text or "rwritten" in text or "dited" in text or "emoved" in text or "edact" in text):
+    # This runs for every row of a dump, so most texts must be passed over by a look at three places.
+    text = text.strip()
+    last_line = text.rfind("\n") + 1
+    if not (_may_begin(text) or (last_line and _may_begin(text, last_line)) or text.find("edact", -60) >= 0):
         return False
-    lines = text.strip().split("\n")
+    lines = text.split("\n")
     first, last = (_bare(line[:MAX_NOTICE_CHARACTERS]) for line in (lines[0], lines[-1]))
     if _OPENING.match(first) or _OPENING.match(last) or _NOTICE.match(last):
         return True

@@ -74,15 +74,14 @@ class PostReader:
 
     def deletion(self, row: PlainRow) -> Deletion | None:
         """As the row's post would tell it. Dumps hold millions, so a comment's is made without the post."""
-        texts = (row.body, row.title, row.selftext)
-        if not (_is_deleted_later(row.meta) or any(isinstance(text, str) and gone_as(text) for text in texts)):
+        gone = GONE[0] if _is_deleted_later(row.meta) else gone_as(row.body or "")
+        if not (gone or (row.title is not None and (gone_as(row.title) or gone_as(str(row.selftext))))):
             return None
         comment_id = row.title is None and (_identifier(row.id) or "").removeprefix("t1_")
         if not comment_id:
             post = self.from_fields(plain_fields(row))
             return None if isinstance(post, str) else post.deletion()
-        body = GONE[0] if _is_deleted_later(row.meta) else gone_as(row.body or "")
-        return Deletion(comment_id, parse_time(row.created, self.day_first), body) if body else None
+        return Deletion(comment_id, parse_time(row.created, self.day_first), gone) if gone else None
 
     def from_fields(self, fields: dict[str, Any]) -> Post | str:
         get = fields.get

@@ -31,7 +31,14 @@ _HANDLE = rf"(?<![^\W_])(?<![@#$%&])[@＠](?!\d+[a-z]{{0,3}}\b)(?=\\?\w){_NAME}(
 _ADDRESS = re.compile(f"{_EMAIL}|{_HANDLE}", re.IGNORECASE)
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\](\([^()\s]{1,300})")
 # Every lead holds one of these, and finding them takes a small part of the pattern's time.
-_SIGNS = re.compile(r"[ur*_~ ]\\?/|/u|\.(?:com|tv|me)/|%2f|to=|u\\?_|&[#s]|author[:%=]|from:")
+_SIGNS = {
+    "/": ("u/", "r/", "\\/", "*/", "_/", "~/", "u /", "com/", "tv/", "me/"),
+    "_": ("u_", "u\\_"),
+    ":": ("author:", "from:"),
+    "=": ("to=", "author="),
+    "%": ("%2f", "%3a"),
+    "&": ("&#", "&sol"),
+}
 _PROFILE = re.compile(r"(/?r/)?/?u[_/]", re.IGNORECASE)
 # Arctic Shift names a user's download u_NAME_comments.jsonl.
 _KINDS = r"[_-](?:comments|posts|submissions)(?![^\W_])"
@@ -47,8 +54,8 @@ def pseudonym(secret: bytes, name: str) -> str:
 
 def mask_mentions(text: str) -> str:
     """Mentions, links to profiles, handles and e-mail addresses."""
-    may_lead = "/" in text or "_" in text or ":" in text or "%" in text or "=" in text or "&" in text
-    if may_lead and _SIGNS.search(text.lower()):
+    signs = [sign for mark, own in _SIGNS.items() if mark in text for sign in own]
+    if signs and any(map(text.lower().__contains__, signs)):
         text = _MENTION.sub(_masked, _LINK.sub(_without_linked_name, text) if "](" in text else text)
     return _ADDRESS.sub(MASKED_MENTION, text) if "@" in text or "＠" in text or "%40" in text else text
 

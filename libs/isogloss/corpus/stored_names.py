@@ -7,13 +7,16 @@ import hashlib
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain
 
 from isogloss.corpus.privacy import MIN_NAME_LENGTH, mask_paths
-from isogloss.corpus.readers.files import InputPath
+from isogloss.corpus.readers.files import COMPRESSED_SUFFIXES, SUFFIXES, InputPath
 from isogloss.workspace.addresses import locate
 
 _MASK = re.compile(r"\[user-[0-9a-f]{12}\]")
-_SUFFIXES = re.compile(r"(\.(nd)?json|\.[a-z\d]{2,5}|\.parquet)*$", re.IGNORECASE)
+_KNOWN_SUFFIXES = "|".join(map(re.escape, filter(None, chain(*SUFFIXES.values(), COMPRESSED_SUFFIXES))))
+# They tell a file's kind, also once it is gone.
+_STEM_AND_SUFFIXES = re.compile(rf"(.*?)((?:{_KNOWN_SUFFIXES})*)\Z", re.IGNORECASE | re.DOTALL)
 
 
 def stored_name(path: InputPath, secret: bytes, authors: Iterable[str]) -> str:
@@ -24,12 +27,10 @@ def stored_name(path: InputPath, secret: bytes, authors: Iterable[str]) -> str:
     spelled = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
 
     def masked(part: str) -> str:
-        mask, suffixes = _mask(secret, part), _SUFFIXES.search(part)
-        # The suffixes tell a file's kind, also once it is gone.
-        end = suffixes.start() if suffixes and not any("." in name for name in names) else len(part)
-        stem = mask_paths(part[:end], "\0")
+        stem, suffixes = _STEM_AND_SUFFIXES.findall(part)[0]
+        stem = mask_paths(stem, "\0")
         stem = re.sub(rf"(?<![^\W_])(?:{spelled})(?![^\W_])", "\0", stem, flags=re.IGNORECASE) if names else stem
-        return stem.replace("\0", mask) + part[end:]
+        return stem.replace("\0", _mask(secret, part)) + suffixes
 
     # A bucket cannot be found by listing.
     root, *parts = rest.split("/")

@@ -39,7 +39,8 @@ def wrong_encoding(path: InputPath, encoding: str) -> UserError:
 
 
 def how_to_state(path: InputPath, encoding: str) -> str:
-    key = path.name if mask_paths(path.name) == path.name and "=" not in path.name else f"*{path.suffix}"
+    is_typable = not re.search(r"[=\[']", mask_paths(path.name))
+    key = path.name if is_typable else f"*{path.suffix}"
     mend = "Save it as UTF-8, or state" if encoding.startswith("utf-8") else "State"
     return (
         f"{mend} this file's encoding (utf-8, cp1252, utf-16, utf-16-le, ...) with "

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from isogloss.corpus.readers.files import InputPath
@@ -25,6 +26,7 @@ class Header(NamedTuple):
                 raise UserError(f"{path} has two columns named '{self.cells[position].strip()}'. Rename one.")
 
 
+@lru_cache(maxsize=10_000)
 def folded(name: str) -> str:
     """The same for `Created At`, `created_at` and `createdAt`. `_id` is not `id`."""
     return re.sub(r"(?<=[^\s_-])[\s_-]+", "", name.strip("\ufeff \t\xa0").casefold())

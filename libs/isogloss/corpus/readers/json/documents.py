@@ -6,6 +6,7 @@ from typing import IO, Any
 import ijson
 
 from isogloss.corpus.readers.files import InputPath
+from isogloss.corpus.readers.json.lines import without_half_characters
 from isogloss.corpus.readers.json.objects import Numbered, posts_in
 from isogloss.corpus.readers.layout import Layout
 from isogloss.errors import UserError
@@ -14,19 +15,28 @@ from isogloss.errors import UserError
 MAX_VALUE_BYTES = 64 * 10**6
 
 
-class _Bounded:
+class _Source:
+    """What the parser reads from. It counts the bytes of the value that is being built."""
+
     def __init__(self, path: InputPath, stream: IO[bytes]) -> None:
         self._path, self._stream = path, stream
+        self._rest = b""
         self.pending_bytes = 0
 
     def read(self, size: int) -> bytes:
-        self.pending_bytes += len(content := self._stream.read(size))
-        if self.pending_bytes > MAX_VALUE_BYTES:
-            raise UserError(
-                f"{self._path} holds a JSON object of over {MAX_VALUE_BYTES // 10**6} MB. "
-                "Save the posts as an array, or with one object a line."
-            )
-        return content
+        """Up to a comma, so that no escaped character is cut in two."""
+        pieces, comma = [self._rest], b""
+        while size and not comma and (content := self._stream.read(size)):
+            self.pending_bytes += len(content)
+            if self.pending_bytes > MAX_VALUE_BYTES:
+                raise UserError(
+                    f"{self._path} holds a JSON object of over {MAX_VALUE_BYTES // 10**6} MB. "
+                    "Save the posts as an array, or with one object a line."
+                )
+            before, comma, after = content.rpartition(b",")
+            pieces.append(before + comma if comma else after)
+        self._rest = after if comma else b""
+        return without_half_characters(b"".join(pieces))
 
 
 def document_posts(path: InputPath, stream: IO[bytes], is_array: bool, layout: Layout) -> Iterator[Numbered]:
@@ -36,7 +46,7 @@ def document_posts(path: InputPath, stream: IO[bytes], is_array: bool, layout: L
 
 
 def _values(path: InputPath, stream: IO[bytes], is_array: bool) -> Iterator[Any]:
-    source = _Bounded(path, stream)
+    source = _Source(path, stream)
     try:
         for value in ijson.items(source, "item" if is_array else "", multiple_values=True, use_float=True):
             source.pending_bytes = 0

@@ -96,7 +96,11 @@ def mended(line: bytes) -> bytes:
     line = line.removeprefix(codecs.BOM_UTF8).strip(b"\0 \t\r\n").replace(b"\0", rb"\u0000")
     if b"NaN" in line:
         line = _NAN.sub(lambda found: b"null" if found[1] else found[0], line)
-    return _SURROGATES.sub(lambda found: rb"\ufffd" if found[1] else found[0], line)
+    return without_half_characters(line)
+
+
+def without_half_characters(content: bytes) -> bytes:
+    return _SURROGATES.sub(lambda found: rb"\ufffd" if found[1] else found[0], content)
 
 
 def value_of(line: bytes) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 from isogloss.corpus.readers.files import InputPath
 from isogloss.corpus.readers.layout import SAMPLE_ROWS, Layout, Meta, Record
-from isogloss.corpus.readers.likely_columns import Sample
+from isogloss.corpus.readers.likely_columns import Sample, likely_texts
 
 NOT_AN_OBJECT = "not a JSON object in UTF-8"
 REPLY_KEYS = ("replies", "comments", "children")
@@ -65,19 +65,13 @@ def posts_in(value: Any, layout: Layout) -> Iterator[Any]:
         elif not isinstance(value, dict):
             yield value
         elif _is_thing(value):
-            data = value["data"]
-            inner = (
-                (data.get("children") or []) if value["kind"] == "Listing" else [data] * (value["kind"] in POST_KINDS)
-            )
-        elif (lists := _lists_of_posts(value, layout)) and not _has_text(value, layout):
-            inner = [post for own in lists.values() for post in own]
-        else:
-            inner = [own for key, own in lists.items() if key in REPLY_KEYS]
-            inner += [value["replies"]] if _is_thing(value.get("replies")) else []
-            post = (
-                {key: own for key, own in value.items() if not (key in REPLY_KEYS and own in inner)} if inner else value
-            )
+            kind, data = value["kind"], value["data"]
+            inner = (data.get("children") or []) if kind == "Listing" else [data] if kind in POST_KINDS else []
+        elif not (inner := _enveloped(value, layout)):
+            replies = {key: value[key] for key in REPLY_KEYS if _holds_posts(value.get(key), layout)}
+            post = {key: own for key, own in value.items() if key not in replies} if replies else value
             yield {"parent_id": parent} | post if parent else post
+            inner = list(replies.values())
             parent = None if value.get("id") is None else f"{'t3_' * ('title' in value)}{value['id']}"
         pending += [(item, parent) for item in reversed(inner)]
 
@@ -92,10 +86,22 @@ def _holds_objects(value: Any) -> bool:
     return isinstance(value, list) and any(isinstance(item, dict | list) for item in value[:1])
 
 
-def _lists_of_posts(value: dict[str, Any], layout: Layout) -> dict[str, list[Any]]:
-    lists = {key: own for key, own in value.items() if _holds_objects(own) and isinstance(own[0], dict)}
-    return {key: own for key, own in lists.items() if _is_thing(own[0]) or _has_text(own[0], layout)}
+def _holds_posts(value: Any, layout: Layout) -> bool:
+    first = value[0] if _holds_objects(value) else None
+    is_post = isinstance(first, dict) and not {"body", "title"}.isdisjoint(layout.match(flattened(first)))
+    return is_post or _is_thing(first) or _is_thing(value)
 
 
-def _has_text(value: dict[str, Any], layout: Layout) -> bool:
-    return not {"body", "title"}.isdisjoint(layout.match(flattened(value)))
+def _enveloped(value: dict[str, Any], layout: Layout) -> list[Any]:
+    """The lists of posts in an object that is no post itself."""
+    if "body" in layout.match(value):
+        return []
+    flat = flattened(value)
+    own = layout.match(flat)
+    if "body" in own or "selftext" in own or ("title" in own and not value.keys().isdisjoint(REPLY_KEYS)):
+        return []
+    # A text under an unusual name must not give way to a list beside it, such as a tweet's hashtags.
+    if "body" not in layout.named and likely_texts({name: [item] for name, item in flat.items()}, None, None):
+        return []
+    outer, deeper = ([item for item in items.values() if _holds_posts(item, layout)] for items in (value, flat))
+    return outer or deeper
