@@ -59,9 +59,14 @@ def run_pipeline(
     find_java()
     for path in paths:
         sources.check_readable(settings, path)
+    if not {"comments", "crawled"} & set(stored):
+        sources.check_sides(settings, paths, needs_both=authors.STAGE in stages)
     files = {stage: stage.prepare(settings) for stage in stages}
     with opened(workspace, settings) as job:
         job = with_inputs(job, paths, only, afresh="ingest" in forced)
+        if "comments" in stored and "crawled" not in stored and any(source.counts is None for source in job.inputs):
+            needs_both = authors.STAGE in stages or "authors" in stored
+            sources.check_sides(settings, [source.path for source in job.inputs], needs_both)
         if filter.STAGE in stages and not job.tables.state(classifier.STAGE.main_table):
             # Better now than after hours of ingest.
             Distributor(job.spark, settings.runtime.training_processes)
@@ -96,8 +101,21 @@ def run_stages(job: Job, stages: dict[Stage, list[Path]], forced: Sequence[str] 
             if stage is ingest.STAGE:
                 _show_unresolved(job)
         remove(job.workspace.scratch)
+    if built and authors.STAGE not in stages:
+        _check_ingest(job)
     _commit(job, [stage.name for stage in stages], built)
     return job
+
+
+def _check_ingest(job: Job) -> None:
+    """A workspace may be filled a side at a time. But a side that it has is not lost, and some post must be kept."""
+    tables = job.tables
+    figures, before = tables.origin("comments").metrics, tables.committed("comments")
+    if not (figures["rows kept"] or figures["dropped: forgotten"] or tables.state("crawled")):
+        raise UserError("No post was kept, for the reason above. The workspace is as it was.")
+    shrinks = before and figures["rows kept"] < before.origin.metrics["rows kept"] and not before.origin.stale_since
+    if shrinks or tables.state("authors"):
+        authors.require_both_sides(job, tables.read("comments"), tables.read("flairs"))
 
 
 def _show_unresolved(job: Job) -> None:

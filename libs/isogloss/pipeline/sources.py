@@ -1,6 +1,6 @@
 """A workspace's input files: those named now, those that it remembers, and what it already holds of each."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -84,12 +84,6 @@ def check_sides(settings: Settings, paths: Sequence[InputPath], needs_both: bool
         raise UserError(empty_side(settings.groups, census.missing[0], f"; {census.seen()}"))
     if not (census.keeps_any or settings.groups.by_flair):
         log.info("ingest: none of the first %s rows is on either side: %s.", f"{census.rows:,}", census.seen())
-
-
-def remembered_paths(secret: bytes, names: Iterable[str]) -> list[InputPath]:
-    """From the names in an Origin's `sources`. The paths of files that are gone are among them."""
-    finder = Finder(secret)
-    return [locate(finder.address(name)) for name in names if name != CRAWL]
 
 
 def gather(

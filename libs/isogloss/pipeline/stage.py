@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 
 from isogloss.config.sections import Settings
 from isogloss.pipeline.sources import Source
-from isogloss.pipeline.spark.tables import Tables
+from isogloss.pipeline.spark.tables import Rows, Tables
 from isogloss.workspace.folder import Workspace
 from isogloss.workspace.storage import Location
 
@@ -49,7 +49,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Output:
-    tables: dict[str, DataFrame]
+    tables: Mapping[str, Rows]
     metrics: dict[str, float] = field(default_factory=dict)
     model: "Location | None" = None
     # A line for the user about what came out.

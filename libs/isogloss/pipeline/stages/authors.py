@@ -1,6 +1,6 @@
 """Stage 2: each author's country, side and internationality."""
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from isogloss.config.sections import SIDES, Groups
@@ -19,9 +19,7 @@ def build(job: Job, comments: DataFrame, flairs: DataFrame) -> Output:
     claimed = _claims(groups, comments, flairs)
     people = comments.select("author_id").distinct().join(settled(claimed), "author_id", "left").persist()
 
-    by_country = groups.by == "flair_country"
-    sides_of_countries = {code.upper(): side for side in SIDES for code in groups.side(side).values}
-    side_of = looked_up("group", sides_of_countries) if by_country else F.col("group")
+    by_country, side_of = groups.by == "flair_country", _side_of_group(groups)
     authors = people.join(_reply_counts(comments, people), "author_id", "left").select(
         "author_id",
         F.when(F.lit(by_country), F.col("group")).alias("country"),
@@ -32,16 +30,35 @@ def build(job: Job, comments: DataFrame, flairs: DataFrame) -> Output:
     )
     sizes = counts_by(authors.persist(), "side")
     conflicted = people.where(F.col("group").isNull()).count()
-    for side in SIDES:
-        if side not in sizes:
-            detail = f", leaving out {conflicted:,} authors who are in several groups" if conflicted else ""
-            raise UserError(empty_side(groups, side, detail))
+    _refuse_empty_sides(groups, sizes, conflicted)
     if conflicted >= MIN_CONFLICTED:
         left_out = claimed.join(people.where(F.col("group").isNull()), "author_id", "left_semi")
         _check_conflicts(job, counts_by(left_out.select("author_id", side_of.alias("side")).distinct(), "side"), sizes)
     metrics = {f"{side} authors": sizes[side] for side in SIDES} | {"authors in several groups": conflicted}
     summary = ", ".join(f"{sizes[side]:,} {groups.side(side).name} authors" for side in SIDES)
     return Output({"authors": authors}, dict(metrics), summary=f"{summary}; {conflicted:,} in several groups.")
+
+
+def require_both_sides(job: Job, comments: DataFrame, flairs: DataFrame) -> None:
+    """For a run that stops before this stage."""
+    groups = job.settings.groups
+    people = (
+        comments.select("author_id").distinct().join(settled(_claims(groups, comments, flairs)), "author_id", "inner")
+    )
+    _refuse_empty_sides(groups, counts_by(people.select(_side_of_group(groups).alias("side")), "side"))
+
+
+def _refuse_empty_sides(groups: Groups, sizes: dict[str, int], conflicted: int = 0) -> None:
+    for side in SIDES:
+        if side not in sizes:
+            detail = f", leaving out {conflicted:,} authors who are in several groups" if conflicted else ""
+            raise UserError(empty_side(groups, side, detail))
+
+
+def _side_of_group(groups: Groups) -> Column:
+    if groups.by != "flair_country":
+        return F.col("group")
+    return looked_up("group", {code.upper(): side for side in SIDES for code in groups.side(side).values})
 
 
 def _claims(groups: Groups, comments: DataFrame, flairs: DataFrame) -> DataFrame:

@@ -13,7 +13,8 @@ from isogloss.models.device import Hardware, choose_hardware
 from isogloss.models.training import Example, Plan, train
 from isogloss.pipeline.spark.shards import shard_rows
 from isogloss.pipeline.training.recipe import Assignment
-from isogloss.workspace.storage import Location, local_folder, located, remove, written_folder
+from isogloss.workspace.model_folders import checkpoint_of, remove_model
+from isogloss.workspace.storage import Location, local_folder, located, written_folder
 
 
 def read_examples(folder: Location) -> Iterator[Example]:
@@ -53,19 +54,19 @@ def run_rank(assignment: Assignment) -> int:
         binary_steps=round(recipe.binary_share * assignment.steps),
         checkpoint_seconds=assignment.runtime.checkpoint_seconds,
     )
-    unfinished = assignment.folder.with_suffix(".training")
+    checkpoint = checkpoint_of(assignment.folder)
     resumed = train(
         model,
         partial(read_examples, assignment.examples),
         plan,
         hardware,
-        unfinished / "checkpoint.pt",
+        checkpoint,
         lambda steps: assignment.meter.report(0, steps * plan.batch_size),
     )
     if os.environ["RANK"] == "0":
         with written_folder(assignment.folder) as folder:
             model.save(folder)
-        remove(unfinished)
+        remove_model(checkpoint.parent)
     if distributed.is_initialized():
         distributed.destroy_process_group()
     return resumed

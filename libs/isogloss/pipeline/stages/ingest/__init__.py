@@ -32,6 +32,7 @@ from isogloss.progress import log
 from isogloss.workspace.addresses import locate
 from isogloss.workspace.schemas import columns
 from isogloss.workspace.stamps import digest
+from isogloss.workspace.storage import remove
 
 TOLERATED_REJECTS = 3
 # Where a row came from changes nothing for the later stages.
@@ -90,7 +91,7 @@ def build(job: Job) -> Output:
     rows = [{"source": name, "rows_read": own.total(), **own} for name, own in counts.items()]
     comments = posts.where(F.col("outcome") == KEPT).select(*columns("comments"))
     return Output(
-        {"inputs": job.tables.frame("inputs", rows), "rejects": rejects, "flairs": seen, "comments": comments},
+        {"inputs": rows, "rejects": rejects, "flairs": seen, "comments": comments},
         dict(metrics),
         summary=" ".join(filter(None, [summary, *notes])),
         sources=records,
@@ -102,8 +103,8 @@ def _clear_index(job: Job) -> None:
     keys = {source.key for source in job.inputs}
     keys |= {record["key"] for record in job.tables.origin("comments").sources.values()}
     for file in job.workspace.index_files():
-        if file.stem not in keys or file.suffix not in (".tags", ".deletions"):
-            file.unlink()
+        if file.stem not in keys:
+            remove(file)
 
 
 def _stored(job: Job, table: str, sources: Sequence[Source], column: str = "source") -> DataFrame:
@@ -159,9 +160,8 @@ def _judged(job: Job, reused: list[Source], found: DataFrame, members: DataFrame
 
 def with_markdown_known(comments: DataFrame) -> DataFrame:
     """Rows stored by format 1 do not say whether they are Markdown. Those with Reddit's marks are."""
-    stored = F.col("is_markdown") if "is_markdown" in comments.columns else F.lit(None)
     is_reddits = F.col("subreddit").isNotNull() | F.col("parent_id").startswith("t3_") | merging.from_reddit()
-    return comments.withColumn("is_markdown", F.coalesce(stored, is_reddits, F.lit(False)))
+    return comments.withColumn("is_markdown", F.coalesce("is_markdown", is_reddits, F.lit(False)))
 
 
 def _counts(
