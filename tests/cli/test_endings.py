@@ -25,7 +25,7 @@ def test_a_full_disk(tiny_study, isogloss, spark, monkeypatch, writer):
     monkeypatch.setattr(Tables, "write", write)
     result = isogloss("run", "--out", tiny_study, "--redo", "authors", "--until", "authors")
     assert (result.code, table_versions(tiny_study)) == (2, versions)
-    assert result.err.splitlines()[1:-1] == ["authors: running"]
+    assert result.err.splitlines()[2:-1] == ["authors: running"]
     assert result.err.splitlines()[-1].startswith("isogloss: No space left on device. Make room")
 
 
@@ -39,4 +39,4 @@ def test_ctrl_c(tiny_study):
     os.killpg(process.pid, signal.SIGINT)
     lines = process.communicate()[1].splitlines()
     assert (process.returncode, table_versions(tiny_study)) == (130, versions)
-    assert lines[2:] == ["sentences: running", "isogloss: Interrupted. Run the same command again to go on."]
+    assert lines[3:] == ["sentences: running", "isogloss: Interrupted. Run the same command again to go on."]

@@ -55,7 +55,7 @@ def test_a_mistake_is_caught_before_anything_is_written(isogloss, small_csv, arg
 def test_an_empty_side_and_too_little_text_are_named_and_the_demo_keeps_off(isogloss, small_csv, spark):
     result = isogloss("run", "in.csv", "--out", "out", *BY_COLUMN, "--set", "groups.reference.values=[UK]")
     assert result.code == 2
-    assert "In neither group: 'GB'" in result.err
+    assert (os.listdir(), "the values seen are 'US', 'GB'" in result.err) == (["in.csv"], True)
     assert "The reference side (UK) is empty: no row has UK in the column 'country'" in result.err.splitlines()[-1]
 
     result = isogloss("run", "in.csv", "--out", "out", *BY_COLUMN)

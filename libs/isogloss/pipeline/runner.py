@@ -102,17 +102,17 @@ def run_stages(job: Job, stages: dict[Stage, list[Path]], forced: Sequence[str] 
                 _show_unresolved(job)
         remove(job.workspace.scratch)
     if built and authors.STAGE not in stages:
-        _check_ingest(job)
+        _check_ingest(job, built[0])
     _commit(job, [stage.name for stage in stages], built)
     return job
 
 
-def _check_ingest(job: Job) -> None:
+def _check_ingest(job: Job, pending: Pending) -> None:
     """A workspace may be filled a side at a time. But a side that it has is not lost, and some post must be kept."""
     tables = job.tables
     figures, before = tables.origin("comments").metrics, tables.committed("comments")
     if not (figures["rows kept"] or figures["dropped: forgotten"] or tables.state("crawled")):
-        raise UserError("No post was kept, for the reason above. The workspace is as it was.")
+        raise UserError((result := pending.result()) and result.summary)
     shrinks = before and figures["rows kept"] < before.origin.metrics["rows kept"] and not before.origin.stale_since
     if shrinks or tables.state("authors"):
         authors.require_both_sides(job, tables.read("comments"), tables.read("flairs"))

@@ -58,7 +58,7 @@ def build(job: Job, comments: DataFrame, authors: DataFrame) -> Output:
         if rows < MIN_SENTENCES or people < MIN_AUTHORS:
             raise UserError(
                 f"Too little text: the {side} side ({job.settings.groups.side(side).name}) has {rows:,} usable "
-                f"sentences by {people:,} authors, and needs {MIN_SENTENCES} by {MIN_AUTHORS}. Name more input beside it."
+                f"sentences by {people:,} authors, and needs {MIN_SENTENCES} by {MIN_AUTHORS}. Name more files too."
             )
     metrics = {f"{side} sentences": sizes[side][0] for side in SIDES}
     metrics |= {f"dropped: {reason}": count for reason, count in sorted(outcomes.items())}
