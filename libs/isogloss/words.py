@@ -31,8 +31,9 @@ class _Syntax(NamedTuple):
 
 
 _PYTHON = _Syntax(r"[^\W_]", rf"(?:[^\W_]|[{_MARKS}])", r"\S")
-# For Spark. Java's own \w and \s know only ASCII.
-JAVA = _Syntax(r"[\p{L}\p{N}]", rf"[\p{{L}}\p{{N}}{_MARKS}]", r"[^\s\p{Z}\x1c-\x1f\x85]")
+# For Spark. Java's own \w and \s know only ASCII. Its lookbehind takes half of a surrogate pair for a character,
+# unless the pattern holds such a pair itself: hence the Deseret letter.
+JAVA = _Syntax(r"[\p{L}\p{N}]", rf"[\p{{L}}\p{{N}}{_MARKS}𐐀]", r"[^\s\p{Z}\x1c-\x1f\x85]")
 TOKEN = re.compile(_PYTHON.token)
 CLITIC = re.compile(_PYTHON.clitic, re.IGNORECASE)
 # With its clitic, if it has one.
