@@ -7,7 +7,13 @@ ABSENT = "captum pyspark delta pyarrow pandas scipy sklearn pydantic benepar nlt
 BOTH = f"""
 import sys
 sys.modules.update(dict.fromkeys("{ABSENT}".split()))
+from functools import partial
+import isogloss.models.training
+from isogloss.bench import material, timing
 from isogloss.bench.__main__ import main
+small = dict(vocab_size=1000, hidden_size=32, num_hidden_layers=2, num_attention_heads=2, intermediate_size=64)
+material.BertConfig = partial(material.BertConfig, **small)
+timing.PEAK_SHAPES = [(64, 32, 32)]
 main(["inference", "--size", "4"])
 main(["scoring", "--size", "40", "--expressions", "2", "--reference-draws", "10"])
 """

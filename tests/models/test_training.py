@@ -11,8 +11,16 @@ from isogloss.models.classifier import HEAD_FILE, REFERENCE, TARGET, SentenceCla
 from isogloss.models.inference import Predictor
 from isogloss.models.training import Example, Plan, global_batches, train
 from support import CPU_FP32
+from tiny_models import tiny_bert
 
 PLAN = Plan(steps=60, batch_size=16, learning_rate=3e-3, side_weights=(1, 1), seed=0)
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    """With a full vocabulary, most of a step would go on the word vectors."""
+    texts = ["my mom mum dog same words truck tea number", *map(str, range(100))]
+    return tiny_bert(tmp_path_factory.mktemp("encoder"), texts)
 
 
 def fit(encoder, examples, plan, checkpoint, on_step=lambda step: None, **shape):
@@ -32,25 +40,25 @@ def test_an_epoch_holds_every_example_once():
     assert sorted(item.example.internationality for batch in batches for item in batch) == list(range(1001))
 
 
-def test_the_three_way_model_calls_shared_wording_neutral(tiny_encoder, tmp_path):
+def test_the_three_way_model_calls_shared_wording_neutral(encoder, tmp_path):
     examples = [("my mom", TARGET), ("my mum", REFERENCE), ("my dog", TARGET), ("my dog", REFERENCE)] * 64
     random.Random(0).shuffle(examples)
     plan = replace(PLAN, steps=150, alpha=0.6, binary_steps=50)
-    model = fit(tiny_encoder, [Example(*pair, None) for pair in examples], plan, tmp_path / "c.pt", classes=3)
+    model = fit(encoder, [Example(*pair, None) for pair in examples], plan, tmp_path / "c.pt", classes=3)
     assert logits_of(model, ["my mom", "my mum", "my dog"]).argmax(1).tolist() == [0, 1, 2]
 
 
-def test_internationality_reaches_the_head_and_survives_saving(tiny_encoder, tmp_path):
+def test_internationality_reaches_the_head_and_survives_saving(encoder, tmp_path):
     examples = [Example("same words", TARGET, 0.0), Example("same words", REFERENCE, None)] * 64
-    fit(tiny_encoder, examples, PLAN, tmp_path / "c.pt", use_internationality=True).save(tmp_path / "model")
+    fit(encoder, examples, PLAN, tmp_path / "c.pt", use_internationality=True).save(tmp_path / "model")
     logits = logits_of(SentenceClassifier.load(tmp_path / "model"), ["same words"] * 2, [0.0, None])
     assert logits.argmax(1).tolist() == [TARGET, REFERENCE]
 
 
-def test_side_weights_undo_an_imbalance(tiny_encoder, tmp_path):
+def test_side_weights_undo_an_imbalance(encoder, tmp_path):
     examples = [Example("same words", side, None) for side in [TARGET, TARGET, TARGET, REFERENCE] * 4]
     margins = [
-        -np.diff(logits_of(fit(tiny_encoder, examples, plan, tmp_path / "c.pt"), ["same words"])).item()
+        -np.diff(logits_of(fit(encoder, examples, plan, tmp_path / "c.pt"), ["same words"])).item()
         for plan in (PLAN, replace(PLAN, side_weights=(2 / 3, 2)))
     ]
     assert margins == pytest.approx([np.log(3), 0], abs=0.1)
@@ -70,17 +78,17 @@ def test_hiding_takes_whole_words_at_every_rate(tiny_encoder):
     assert model.encode_hiding(texts[:1], 0, random.Random(0)) == [whole]
 
 
-def test_with_words_hidden_a_weak_cue_is_weighed_by_its_odds(tiny_encoder, tmp_path):
+def test_with_words_hidden_a_weak_cue_is_weighed_by_its_odds(encoder, tmp_path):
     texts = [*["mom truck"] * 3, "mom tea", "mum truck", *["mum tea"] * 3]
     examples = [Example(text, TARGET if "mom" in text else REFERENCE, None) for text in texts] * 64
-    plan = replace(PLAN, steps=300, batch_size=64, most_hidden=1)
-    model = fit(tiny_encoder, examples, plan, tmp_path / "c.pt")
+    plan = replace(PLAN, steps=150, batch_size=256, most_hidden=1)
+    model = fit(encoder, examples, plan, tmp_path / "c.pt")
     occluded = [[ids[0], model.tokenizer.pad_token_id, *ids[2:]] for ids in model.encode(["mom truck", "mom tea"])]
     truck, tea = Predictor(model, CPU_FP32).margins(occluded)
     assert (truck - tea) / 2 == pytest.approx(np.log(3), abs=0.3)
 
 
-def test_training_goes_on_from_its_checkpoint_to_the_same_weights(tiny_encoder, tmp_path):
+def test_training_goes_on_from_its_checkpoint_to_the_same_weights(encoder, tmp_path):
     examples = [Example(f"number {i}", i % 2, None) for i in range(100)]
     plan = replace(PLAN, steps=10, checkpoint_seconds=0, most_hidden=0.5)
 
@@ -89,10 +97,10 @@ def test_training_goes_on_from_its_checkpoint_to_the_same_weights(tiny_encoder, 
             raise InterruptedError
 
     with pytest.raises(InterruptedError):
-        fit(tiny_encoder, examples, plan, tmp_path / "broken.pt", crash)
+        fit(encoder, examples, plan, tmp_path / "broken.pt", crash)
     steps = []
-    resumed = fit(tiny_encoder, examples, plan, tmp_path / "broken.pt", steps.append)
-    unbroken = fit(tiny_encoder, examples, plan, tmp_path / "unbroken.pt")
+    resumed = fit(encoder, examples, plan, tmp_path / "broken.pt", steps.append)
+    unbroken = fit(encoder, examples, plan, tmp_path / "unbroken.pt")
     assert steps == [5, 6, 7, 8, 9, 10]
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict())
 

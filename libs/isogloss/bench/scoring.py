@@ -155,7 +155,10 @@ def _agreement(estimates: list[Estimate], reference: list[Estimate], interval: I
     ours = [by_expression[entry.expression] for entry in reference]
     scores = np.array([[entry.score for entry in side] for side in (ours, reference)])
     ranks = scores.argsort().argsort()
-    figures = {"spearman": float(np.corrcoef(ranks)[0, 1]), "pearson": float(np.corrcoef(scores)[0, 1])}
+    figures = {
+        "spearman": float(np.corrcoef(ranks[0], ranks[1])[0, 1]),
+        "pearson": float(np.corrcoef(scores[0], scores[1])[0, 1]),
+    }
     if interval:
         lows, highs = np.array([interval(own.score, own.error, own.degrees) for own in ours], float).T
         figures["coverage"] = float(((lows <= scores[1]) & (scores[1] <= highs)).mean())

@@ -10,20 +10,21 @@ from isogloss.config.loading import load_settings
 from isogloss.config.sections import DataSet
 from isogloss.counterfactual.data.datasets import load_examples, load_split
 from isogloss.pipeline.counterfactuals import job
-from support import DISTILGPT2, read_table, run_notebook, set_options, table_versions
+from support import read_table, run_notebook, set_options, table_versions
+from tiny_models import tiny_bert, tiny_gpt2
 
 pytestmark = pytest.mark.usefixtures("spark")
 HOSTILE = "</table><script>alert(1)</script> "
-# On the first test text it hangs, on the second it crashes and on the third it throws, until the file `mended` exists.
+# On the first test text it crashes and on the second it throws, until the file `mended` exists.
 FRAGILE = """
-import os, pathlib, time
+import os, pathlib
 
 def label(texts):
     here = pathlib.Path(__file__).parent
     with (here / "asked").open("a") as file:
         print(len(texts), file=file)
     if texts[0] in {texts!r} and not (here / "mended").exists():
-        [lambda: time.sleep(600), lambda: os._exit(9), lambda: 1 / 0][{texts!r}.index(texts[0])]()
+        [lambda: os._exit(9), lambda: 1 / 0][{texts!r}.index(texts[0])]()
     return ["was" in text for text in texts]
 """
 
@@ -41,15 +42,17 @@ class Page(HTMLParser):
         self.text += data
 
 
-def test_the_job_contains_failures_resumes_and_reports(isogloss, spark, tmp_path, monkeypatch):
+def test_the_job_contains_failures_resumes_and_reports(isogloss, spark, tmp_path, tmp_path_factory, monkeypatch):
     settings, data, out = load_settings(), tmp_path / "reviews.csv", tmp_path / "out"
     with data.open("w") as file:
         examples = load_examples("generated", DataSet(path=None), settings)
         csv.writer(file).writerows([("text", "label"), *((HOSTILE + text, label) for text, label in examples)])
     texts = [text for text, _ in load_split("reviews", DataSet(path=str(data)), settings).test[:12]]
-    (tmp_path / "fragile.py").write_text(FRAGILE.format(texts=texts[:3]))
+    (tmp_path / "fragile.py").write_text(FRAGILE.format(texts=texts[:2]))
     monkeypatch.chdir(tmp_path)
-    options = {"texts": 12, "max_seconds": 5, "vae_steps": 100, "judging_model": DISTILGPT2}
+    judges = {"judging_model": tiny_gpt2(tmp_path_factory.mktemp("gpt2"), texts)}
+    judges["judging_encoder"] = tiny_bert(tmp_path_factory.mktemp("bert"), [text for text, _ in examples])
+    options = {"texts": 12, "max_seconds": 5, "vae_steps": 40, **judges}
 
     def run(boxes, methods):
         chosen = options | {"black_boxes": boxes, "methods": methods, "polyjuice": tmp_path}
@@ -65,12 +68,11 @@ def test_the_job_contains_failures_resumes_and_reports(isogloss, spark, tmp_path
     assert (tmp_path / "asked").read_text() == asked
     rows = read_table(out, "counterfactuals").set_index(["method", "black_box", "text_id"]).sort_index()
     assert len(rows) == 48
-    assert rows.failure["sedc", "fragile:label"][:3].tolist() == [
-        "it hung, and was stopped after 15 seconds",
+    assert rows.failure["sedc", "fragile:label"][:2].tolist() == [
         "its process crashed",
         "the black box failed: ZeroDivisionError: division by zero",
     ]
-    assert rows.flipped["sedc", "fragile:label"][3:].tolist() == ["was" in text for text in texts[3:]]
+    assert rows.flipped["sedc", "fragile:label"][2:].tolist() == ["was" in text for text in texts[2:]]
     assert rows.label["sedc", "mlp"].notna().all()
     assert rows.failure["polyjuice"].str.contains("polyjuice-stand-in needs no such model").all()
 

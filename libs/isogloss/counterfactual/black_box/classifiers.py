@@ -20,6 +20,8 @@ from isogloss.models.classifier import load_tokenizer
 from isogloss.models.hub import model_folder
 
 MAX_TRAINING_TOKENS = 128
+LEARNING_RATE = 7e-5
+TREES = 500
 MAX_STARTS = 5
 
 
@@ -30,7 +32,7 @@ def train(name: str, texts: Sequence[str], labels: Sequence[str], tools: Tools, 
     features = TfidfVectorizer() if tools.settings.features == "tfidf" else CountVectorizer()
     for seed in range(tools.seed, tools.seed + MAX_STARTS):
         if name == "forest":
-            learner = RandomForestClassifier(500, random_state=seed)
+            learner = RandomForestClassifier(TREES, random_state=seed)
         else:
             batch = min(200, len(texts) // 10 + 1)
             learner = MLPClassifier((100, 4), batch_size=batch, tol=1e-3, n_iter_no_change=5, random_state=seed)
@@ -54,7 +56,7 @@ def _tune_transformer(texts: Sequence[str], labels: Sequence[str], tools: Tools,
     sequences = tokenizer(list(texts), truncation=True, max_length=MAX_TRAINING_TOKENS)["input_ids"]
     targets = torch.tensor(list(map(classes.index, labels)), device=device)
     steps = batches(list(map(len, sequences)), 32, tools.settings.transformer_steps, 3, tools.seed)
-    learner = Learner(len(steps), (model.parameters(), 7e-5))
+    learner = Learner(len(steps), (model.parameters(), LEARNING_RATE))
     for batch in steps:
         ids, mask = pad([sequences[i] for i in batch], tokenizer.pad_token_id, device)
         with tools.hardware.autocast():

@@ -22,6 +22,7 @@ from isogloss.models.hub import model_folder
 
 __all__ = ["load", "train"]
 BATCH_SIZE = 12
+LEARNING_RATE = 2e-4
 SENTENCE_WORDS = 14
 MARKED_WORDS = {
     "negation": {"not", "never", "no", "hardly", "without"},
@@ -68,7 +69,7 @@ def train(texts: Sequence[str], predict: Predict | None, tools: Tools, folder: P
     model.to(device).eval().get_input_embeddings().requires_grad_(False)
     prompts, answers = (tokenizer(list(side))["input_ids"] for side in zip(*pairs, strict=True))
     sequences = [prompt + answer for prompt, answer in zip(prompts, answers, strict=True)]
-    learner = Learner(steps, (model.parameters(), 2e-4))
+    learner = Learner(steps, (model.parameters(), LEARNING_RATE))
     for batch in batches(list(map(len, sequences)), BATCH_SIZE, steps, 1, tools.seed):
         ids, mask = pad([sequences[i] for i in batch], tokenizer.eos_token_id, device)
         starts = torch.tensor([len(prompts[i]) for i in batch], device=device)

@@ -12,7 +12,8 @@ from isogloss.cli.results import SAVED_QUERIES
 from isogloss.demo.phrasebook import FILLERS, PLANTED
 from isogloss.findings.evidence import q_values
 from isogloss.pipeline import usage
-from support import read_metrics, read_table, run_notebook, scores_of
+from support import read_metrics, read_table, run_notebook, scores_of, set_options
+from tiny_models import tiny_bert
 
 pytestmark = pytest.mark.usefixtures("spark")
 SIDE_OF = {expression.lower(): side for side, own in PLANTED.items() for expression in own}
@@ -83,7 +84,9 @@ def test_evaluate_sets_the_ranking_beside_its_rivals(own_demo, isogloss, tmp_pat
     # Wrong labels keep the figures away from 1.
     gold = pd.Series(SIDE_OF | {"kettle": "target", "soup": "reference", "mom": "reference", "absent": "target"})
     gold.rename_axis("expression").rename("side").to_csv(tmp_path / "gold.csv")
-    arguments = ["--gold", tmp_path / "gold.csv", "--format", "json", "--set", "filter.epochs=0.5"]
+    encoder = tiny_bert(tmp_path / "encoder", read_table(own_demo, "sentences").text)
+    quick = [f"filter.encoder={encoder}", "filter.learning_rate=0.003", "filter.epochs=3", "scoring.sampler=null"]
+    arguments = ["--gold", tmp_path / "gold.csv", "--format", "json", *set_options(quick)]
     result = isogloss("evaluate", own_demo, *arguments)
     assert result.code == 0, result.err
     figures = json.loads(result.out)
