@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import mannwhitneyu
+from scipy.stats import rankdata
 
 from isogloss.errors import UserError
 
@@ -59,7 +59,7 @@ def _results(rows: pd.DataFrame, k: int, rng: np.random.Generator) -> Iterator[d
     resamples = [np.sort(np.concatenate([rng.choice(side, len(side)) for side in sides])) for _ in range(RESAMPLES)]
     picks = np.stack([np.arange(len(rows)), *resamples])
     # A baseline that could not score an expression has no opinion on it.
-    values = {name: rows[name].fillna(0).to_numpy(float) for name in RANKINGS if name in rows}
+    values = {name: _dense_ranks(rows[name].fillna(0)) for name in RANKINGS if name in rows}
     figures = {name: _measures(own[picks], is_target[picks], k) for name, own in values.items()}
     for name, own in figures.items():
         columns = dict(zip(MEASURES, own.T, strict=True)) | {"auc_behind_rank": figures["rank"][:, 0] - own[:, 0]}
@@ -72,10 +72,17 @@ def _results(rows: pd.DataFrame, k: int, rng: np.random.Generator) -> Iterator[d
         yield result
 
 
+def _dense_ranks(values: pd.Series) -> np.ndarray:
+    """Only the order matters, and NumPy sorts small integers in linear time."""
+    return rankdata(values.to_numpy(float), "dense").astype(np.min_scalar_type(-len(values) - 1))
+
+
 def _measures(values: np.ndarray, is_target: np.ndarray, k: int) -> np.ndarray:
     """MEASURES for each row, which is a resample. The AUC is Mann and Whitney's U over the number of pairs."""
-    in_order = np.take_along_axis(is_target, np.argsort(-values, kind="stable"), 1)
-    target, reference = (values[side].reshape(len(values), -1) for side in (is_target, ~is_target))
-    wins = mannwhitneyu(target, reference, axis=1, method="asymptotic").statistic
-    auc = wins / (target.shape[1] * reference.shape[1])
+    order = np.argsort(-values, kind="stable")
+    in_order, targets = np.take_along_axis(is_target, order, 1), is_target[0].sum()
+    # Ranking is several times quicker on rows that are sorted already.
+    ranks = rankdata(np.take_along_axis(values, order, 1), axis=1)
+    wins = (ranks * in_order).sum(1) - targets * (targets + 1) / 2
+    auc = wins / (targets * (values.shape[1] - targets))
     return np.column_stack([auc, in_order[:, :k].mean(1), 1 - in_order[:, -k:].mean(1)])
