@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import boto3
 import praw
@@ -23,6 +24,7 @@ from isogloss.models.hub import model_folder
 from isogloss.pipeline.runner import run_pipeline
 from isogloss.pipeline.spark.session import start_spark
 from isogloss.pipeline.stage import Job
+from isogloss.pipeline.training.distributor import Distributor
 from isogloss.progress import log
 from isogloss.workspace.folder import Workspace
 from support import ISOGLOSS, MINILM, tiny_corpus, tiny_settings
@@ -37,10 +39,23 @@ class Result(NamedTuple):
     err: str
 
 
+def rank_in_this_process(distributor, function, *arguments, run=Distributor.run):
+    """A lone rank is spared the quarter of a minute that two new interpreters take to load torch.
+
+    The demo and every other test that starts the command still train through TorchDistributor.
+    """
+    if distributor.num_processes > 1:
+        return run(distributor, function, *arguments)
+    with mock.patch.dict(os.environ, RANK="0", LOCAL_RANK="0", WORLD_SIZE="1"):
+        return function(*arguments)
+
+
 @pytest.fixture(scope="session")
 def spark():
     session = start_spark(load_settings(overrides=["runtime.cores=2"]))
-    yield session
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Distributor, "run", rank_in_this_process)
+        yield session
     session.stop()
 
 

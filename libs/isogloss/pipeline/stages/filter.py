@@ -46,15 +46,16 @@ def build(job: Job, sentences: DataFrame, authors: DataFrame) -> Output:
     cuts = calibrate(validation[CLASSES].to_numpy(), validation.is_target.to_numpy(), share)
     if not share:
         # Not even a sentence that is less sure than all those of the sample is to be neutral.
-        lowest = logits.agg(F.min(F.greatest(*_excesses(cuts).values()))).collect()[0][0] - ROUNDING
-        cuts = Cuts(cuts.target + lowest, cuts.reference + lowest)
+        lowest = logits.agg(F.min(F.greatest(*_margins(cuts).values()))).collect()[0][0] - ROUNDING
+        cuts = cuts.raised(lowest)
 
     filtered = _decided(logits, cuts)
     counted = filtered.groupBy("side").agg(F.count_if("kept"), F.count("*")).collect()
     kept, sizes = ({row[0]: row[at] for row in counted} for at in (1, 2))
     metrics = _quality("validation", validation, cuts, share) | _quality("test", test, cuts, share)
     metrics["test balanced accuracy of internationality alone"] = internationality_accuracy(validation, test)
-    for side, cut in zip(SIDES, cuts, strict=True):
+    metrics["cuts are against the neutral logit"] = cuts.against_neutral
+    for side, cut in zip(SIDES, (cuts.target, cuts.reference), strict=True):
         metrics |= {f"{side} cut": cut, f"{side} sentences kept": kept[side]}
         metrics[f"{side} share kept"] = kept[side] / sizes[side]
     shares = [f"{kept[s] / sizes[s]:.1%} of the {job.settings.groups.side(s).name} sentences" for s in SIDES]
@@ -83,13 +84,13 @@ def predict(folder: Location, runtime: Runtime, rows: list[Row]) -> Iterator[Row
         yield row | {"target": target, "reference": reference, "neutral": neutral}
 
 
-def _excesses(cuts: Cuts) -> dict[str, Column]:
-    return {side: F.col(side) - F.col("neutral") - cut for side, cut in zip(SIDES, cuts, strict=True)}
+def _margins(cuts: Cuts) -> dict[str, Column]:
+    return dict(zip(SIDES, cuts.margins(*map(F.col, CLASSES)), strict=True))
 
 
 def _decided(logits: DataFrame, cuts: Cuts) -> DataFrame:
-    """Each side's cut is taken off its logit, so that the likeliest class is also the decision."""
-    shifted = _excesses(cuts) | {"neutral": F.lit(0.0)}
+    """The margins serve as logits, so that the likeliest class is also the decision."""
+    shifted = _margins(cuts) | {"neutral": F.lit(0.0)}
     highest = F.greatest(*shifted.values())
     odds = {f"p_{name}": F.exp(logit - highest) for name, logit in shifted.items()}
     total = sum(odds.values(), F.lit(0.0))
