@@ -36,6 +36,7 @@ class Census:
         self._flairs: Counter[str] = Counter()
         self._untrusted: Counter[str] = Counter()
         self._has_authors = False
+        self._has_text_files = any(kind_of(path) == "text" for path in paths)
         self.is_whole = all(self._read(path, layout_for(settings)) for path in paths)
 
     def seen(self) -> str:
@@ -44,6 +45,8 @@ class Census:
         if self._labels:
             what = {"subreddit": "subreddits", "column": "values"}.get(groups.by, "groups")
             parts.append(f"the {what} seen are {_commonest(self._labels)}")
+        if self._has_text_files and groups.by != "subreddit":
+            parts.append("a text file's group is its name, or its folder's")
         if self._flairs:
             parts.append(f"the flairs that name no group are {_commonest(self._flairs)}")
         if self._untrusted:
