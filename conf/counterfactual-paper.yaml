@@ -9,7 +9,7 @@ counterfactuals:
     polarity: {path: polarity, encoding: cp1252}
     fake-published: {path: fake_news.csv, keep_duplicates: true, black_boxes: [forest, mlp]}
     spam-published: {path: spam_as_published.csv, keep_duplicates: true, black_boxes: [forest, mlp]}
-    polarity-published: {path: polarity_as_published, encoding: cp1252, keep_duplicates: true, black_boxes: [forest, mlp]}
+    polarity-published: {path: polarity_as_published, keep_duplicates: true, black_boxes: [forest, mlp]}
   methods: [sedc, growing-net, growing-language, polyjuice-stand-in, xspells, cfgan, guided]
   # Sized for two CPU cores. With more, remove these.
   queries_for: {distilbert: 250, distilbert/xspells: 60, distilbert/guided: 3000}

@@ -43,7 +43,7 @@ def test_the_image_is_not_root_and_installs_through_make_from_what_it_is_given()
         )
         assert ("/whl/cpu" in steps) == (torch == "cpu")
         assert re.search(
-            r'constraints.txt --editable ".\[s3\]".*pipeline.java delta.*requirements.txt', steps, re.DOTALL
+            r'constraints.txt --editable ".\[s3\]".*pipeline.spark.jars delta.*requirements.txt', steps, re.DOTALL
         )
 
 

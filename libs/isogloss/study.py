@@ -10,10 +10,10 @@ from isogloss.config.sections import SIDES, Settings
 from isogloss.errors import UserError
 from isogloss.progress import log
 from isogloss.workspace import access, delta
-from isogloss.workspace.addresses import locate, storage_errors
 from isogloss.workspace.delta import Origin
 from isogloss.workspace.folder import Workspace
 from isogloss.workspace.storage import Location
+from isogloss.workspace.storage.addresses import locate, storage_errors
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,7 +9,8 @@ import sys
 sys.modules.update(dict.fromkeys("{ABSENT}".split()))
 from functools import partial
 import isogloss.models.training
-from isogloss.bench import material, timing
+from isogloss.bench import material
+from isogloss.bench import timing
 from isogloss.bench.__main__ import main
 small = dict(vocab_size=1000, hidden_size=32, num_hidden_layers=2, num_attention_heads=2, intermediate_size=64)
 material.BertConfig = partial(material.BertConfig, **small)

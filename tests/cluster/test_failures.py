@@ -15,12 +15,12 @@ from isogloss.workspace.schemas import SCHEMAS
 from support import ISOGLOSS, JOBS, read_table, scores_of, set_options
 
 pytestmark = pytest.mark.cluster
-CHUNKS = ".isogloss-chunks/*/*.parquet"
+CHUNKS = ".isogloss-pending/*/chunks/*.parquet"
 # For each stage, a file that shows it to be under way.
 UNDER_WAY = {
-    "ingest": "tables/rejects/_delta_log/*.json",
-    "authors": "tables/authors",
-    "sentences": "tables/sentences",
+    "ingest": ".isogloss-pending/ingest-*/tables/rejects",
+    "authors": ".isogloss-pending/authors-*/tables",
+    "sentences": ".isogloss-pending/sentences-*/tables",
     "filter": "models/filter/*.training/checkpoint.pt",
     "classifier": "models/classifier/*.training/checkpoint.pt",
     "phrases": CHUNKS,
@@ -35,7 +35,6 @@ def wait_until(condition, process):
 
 
 def assert_same_tables(workspace, calm):
-    """Whatever tables a reader finds are whole."""
     for name in set(Workspace(workspace).table_names()) - {"runs", "metrics"}:
         keys = [column for column, kind, _ in SCHEMAS[name] if kind != "double"]
         found, wanted = (read_table(folder, name).sort_values(keys, ignore_index=True) for folder in (workspace, calm))
@@ -66,7 +65,7 @@ def test_a_driver_killed_in_every_stage_ends_with_the_tables_of_a_calm_run(study
             process.kill()
             process.wait()
             assert f"{stage}: done" not in log.read_text()
-            assert_same_tables(out, calm)
+            assert Workspace(out).table_names() == []
         shutil.copytree(out, retrained, ignore=shutil.ignore_patterns(".isogloss-scratch"))
         process = subprocess.Popen(command, stderr=file)
         while process.poll() is None:

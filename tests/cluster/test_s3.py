@@ -2,14 +2,16 @@
 
 import json
 import os
+import re
 import subprocess
+import sys
 
+import pandas as pd
+import pyspark
 import pytest
 
 from isogloss.demo.generator import generate
 from support import ISOGLOSS, JOBS, everything_stored, read_table, scores_of, set_options
-
-pytestmark = pytest.mark.cluster
 
 
 def downloaded(bucket, folder):
@@ -20,6 +22,29 @@ def downloaded(bucket, folder):
     return folder / "study"
 
 
+def test_spark_submit_takes_a_study_on_s3_from_a_new_file_to_its_scores(bucket, made_tiny_study, tmp_path):
+    """The workspace holds the models for these sentences already, so this is spared their training."""
+    for file in made_tiny_study.rglob("*"):
+        if file.is_file() and "expression_" not in str(file.parent):
+            bucket.upload_file(file, f"study/{file.relative_to(made_tiny_study)}")
+    bucket.upload_file(made_tiny_study.with_name("in.ndjson"), "in.ndjson")
+    submit = [
+        ISOGLOSS.with_name("spark-submit"),
+        "--driver-java-options",
+        "-XX:TieredStopAtLevel=1",
+        JOBS / "pipeline.py",
+    ]
+    environment = os.environ | {"PYSPARK_PYTHON": sys.executable, "SPARK_HOME": pyspark.__path__[0]}
+    command = [*submit, "s3://dumps/in.ndjson", "--only", "--out", "s3://dumps/study"]
+    process = subprocess.run(command, env=environment, cwd=tmp_path, capture_output=True, text=True)
+    assert process.returncode == 0, (process.stdout + process.stderr)[-5000:]
+    assert re.findall(r"(\w+): running", process.stdout) == ["ingest", "scores"]
+    study = downloaded(bucket, tmp_path)
+    assert set(read_table(study, "comments").source) == {"s3://dumps/in.ndjson"}
+    pd.testing.assert_frame_equal(scores_of(study), scores_of(made_tiny_study), atol=1e-4)
+
+
+@pytest.mark.cluster
 def test_the_demo_runs_and_forgets_on_s3_with_keys_from_the_environment(bucket, tmp_path):
     def isogloss(*arguments):
         process = subprocess.run([ISOGLOSS, *arguments], capture_output=True, text=True, cwd=tmp_path)
@@ -47,6 +72,7 @@ def test_the_demo_runs_and_forgets_on_s3_with_keys_from_the_environment(bucket, 
     assert len(list(after.glob("models/*/*/STALE"))) == 2
 
 
+@pytest.mark.cluster
 def test_executors_that_share_only_s3_with_the_driver_take_its_keys_from_sparks_properties(
     bucket, start_cluster, study, tmp_path
 ):

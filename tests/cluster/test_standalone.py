@@ -12,6 +12,8 @@ from safetensors.torch import load_file
 
 from support import JOBS, scores_of, set_options
 
+pytestmark = pytest.mark.cluster
+
 
 def filter_weights(workspace):
     return load_file(next(workspace.glob("models/filter/*/model.safetensors")))
@@ -38,7 +40,6 @@ def test_two_ranks_on_executors_with_no_models_of_their_own_agree_with_local_mod
     torch.testing.assert_close(filter_weights(remote), filter_weights(local), atol=2e-3, rtol=0)
 
 
-@pytest.mark.cluster
 def test_ranks_and_tasks_take_their_own_gpus_and_too_many_ranks_are_refused(start_cluster):
     process = start_cluster(gpus=["3", "5"]).submit(Path(__file__).with_name("gpu_probe.py"))
     assert process.returncode == 0, process.stdout[-5000:]

@@ -82,8 +82,8 @@ def plain_reading(path, settings):
     return posts, rejects
 
 
-def only(kind, findings):
-    return [finding for finding in findings if isinstance(finding, kind)]
+def only(kind, extracts):
+    return [extract for extract in extracts if isinstance(extract, kind)]
 
 
 def both_passes(path, settings):

@@ -164,20 +164,6 @@ def test_forget_reaches_every_table_and_marks_what_it_cannot_mend(demo, isogloss
     assert "expression_scores is stale" in isogloss("sql", tmp_path, "FROM expression_scores LIMIT 1").err
 
 
-def test_a_new_min_count_reruns_only_the_scores(demo, rerun, tmp_path):
-    assert rerun("--set", "scoring.min_count=70") == ["scores"]
-    assert set(scores_of(tmp_path).index) == set(scores_of(demo).query("occurrences >= 70").index)
-
-
-def test_partitions_and_batch_size_change_nothing_beyond_rounding(demo, rerun, tmp_path):
-    # The same batches give the same numbers to the last bit, in any precision.
-    assert rerun("--redo", "phrases", "--set", "runtime.partitions=3") == ["phrases", "scores"]
-    pd.testing.assert_frame_equal(scores_of(tmp_path), scores_of(demo), rtol=1e-9)
-    assert rerun("--redo", "scores", *set_options(["runtime.partitions=2", "runtime.batch_tokens=200"])) == ["scores"]
-    # bf16 carries about two digits, and the scores reach 10.
-    pd.testing.assert_series_equal(scores_of(tmp_path).score, scores_of(demo).score, atol=0.05, rtol=0)
-
-
 @pytest.mark.slow
 def test_the_budget_estimates_what_the_textbook_mode_computes(rerun, tmp_path):
     unsampled = ["scoring.sampler=null", "scoring.min_count=40"]

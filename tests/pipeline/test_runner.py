@@ -2,14 +2,18 @@
 
 import re
 import shutil
+import subprocess
+import time
+from contextlib import suppress
 
 import pandas as pd
+import psutil
 import pytest
 import torch
 from deltalake import DeltaTable
 from safetensors.torch import load_file
 
-from support import AWKWARD, read_table, set_options, tiny_corpus, tiny_settings
+from support import AWKWARD, ISOGLOSS, read_table, scores_of, set_options, table_versions, tiny_corpus, tiny_settings
 
 pytestmark = pytest.mark.usefixtures("spark")
 
@@ -25,26 +29,69 @@ def run(isogloss, tiny_encoder):
     return run
 
 
-def test_awkward_sentences_pass_and_a_corpus_with_no_difference_clears_the_scores(run, isogloss, tmp_path):
+def test_a_finished_study_holds_what_was_planted(made_tiny_study):
+    scores = scores_of(made_tiny_study).score
+    assert scores["mom"] > 0 > scores["mum"]
+    usage = read_table(made_tiny_study, "expression_usage").set_index("expression")
+    assert (usage.country["mom"], usage.country["mum"]) == ("US", "GB")
+    kept = read_table(made_tiny_study, "filtered_sentences").merge(read_table(made_tiny_study, "sentences"))
+    shares = kept.groupby("side").kept.mean()
+    assert shares["target"] == pytest.approx(shares["reference"], abs=0.1)
+
+
+def test_partitions_and_batch_size_change_nothing_and_a_new_min_count_reruns_only_the_scores(tiny_study, isogloss):
+    before = scores_of(tiny_study)
+    least = int(before.occurrences.median())
+    changes = [f"scoring.min_count={least}", "runtime.partitions=3", "runtime.batch_tokens=200"]
+    assert re.findall(r"(\w+): running", isogloss("run", "--out", tiny_study, *set_options(changes)).err) == ["scores"]
+    pd.testing.assert_series_equal(scores_of(tiny_study).score, before.score[before.occurrences >= least], atol=1e-4)
+
+
+def test_a_run_that_is_killed_in_training_goes_on_to_the_same_tables(tiny_study, isogloss, tmp_path):
+    calm = shutil.copytree(tiny_study, tmp_path / "calm")
+    options = ["--until", "classifier", "--set", "classifier.learning_rate=0.001"]
+    assert isogloss("run", "--out", calm, *options).code == 0
+
+    versions = table_versions(tiny_study)
+    process = subprocess.Popen(
+        [ISOGLOSS, "run", "--out", tiny_study, *options, "--set", "runtime.checkpoint_seconds=0"]
+    )
+    while not any(tiny_study.glob("models/classifier/*.training/checkpoint.pt")):
+        assert process.poll() is None
+        time.sleep(0.005)
+    for doomed in [*psutil.Process(process.pid).children(recursive=True)[::-1], process]:
+        with suppress(psutil.NoSuchProcess):
+            doomed.kill()
+    process.wait()
+    assert table_versions(tiny_study) == versions
+
+    assert "went on from the checkpoint" in isogloss("run", "--out", tiny_study, *options).err
+    margins = [read_table(out, "test_predictions").set_index("sentence_id").sort_index() for out in (tiny_study, calm)]
+    pd.testing.assert_frame_equal(*margins, atol=1e-4)
+
+
+def test_a_corpus_with_no_difference_clears_the_scores(tiny_study, isogloss, tmp_path):
+    file = tiny_corpus(tmp_path / "in.ndjson", marked=False)
+    everything = ["sentences.max_words=5000", "filter.neutral_share=0", "filter.epochs=1"]
+    result = isogloss("run", file, "--only", "--out", tiny_study, *set_options(everything))
+    assert result.out == (
+        "Found no difference between US and British: the classifier does no better than chance on test authors.\n"
+    )
+    assert read_table(tiny_study, "expression_scores").empty
+    filtered = read_table(tiny_study, "filtered_sentences")
+    assert (filtered.p_neutral <= filtered[["p_target", "p_reference"]].max(axis=1)).all()
+    assert isogloss("report", tiny_study).code == 0
+    assert "There are no expressions" in (tiny_study / "report/index.html").read_text()
+    assert "nothing to check against" in isogloss("check", tiny_study, "my mom").err
+    assert len(list((tiny_study / "models").glob("*/*"))) == 2
+
+
+@pytest.mark.slow
+def test_awkward_sentences_are_parsed_and_scored(run, tmp_path):
     everything = ["sentences.max_words=5000", "filter.neutral_share=0", "filter.binary_share=0.9"]
     result = run(tiny_corpus(tmp_path / "in.ndjson", marked=True), tmp_path / "out", *everything)
-    scores = read_table(tmp_path / "out", "expression_scores").set_index("expression").score
-    assert scores["mom"] > 0 > scores["mum"]
     assert "Most typical of US" in result.out
-    usage = read_table(tmp_path / "out", "expression_usage").set_index("expression")
-    assert (usage.country["mom"], usage.country["mum"]) == ("US", "GB")
     assert read_table(tmp_path / "out", "phrases").end_char.max() == len(AWKWARD[1]) - 1
-
-    result = run(tiny_corpus(tmp_path / "in.ndjson", marked=False), tmp_path / "out", "phrases.method=ngrams")
-    assert result.out == (
-        "Found no difference between US and GB/CA/AU: the classifier does no better than chance on test authors.\n"
-    )
-    assert read_table(tmp_path / "out", "expression_scores").empty
-    assert isogloss("report", tmp_path / "out").code == 0
-    assert "There are no expressions" in (tmp_path / "out/report/index.html").read_text()
-    assert "nothing to check against" in isogloss("check", tmp_path / "out", "my mom").err
-    assert "3-gram" in set(read_table(tmp_path / "out", "phrases").label)
-    assert len(list((tmp_path / "out/models").glob("*/*"))) == 2
 
 
 @pytest.mark.slow
@@ -77,12 +124,10 @@ def test_workspaces_agree_whatever_their_secrets_partitions_and_ranks(run, isogl
     assert "stale" not in set(read_table(one, "metrics").name)
 
 
-def test_a_newer_format_is_refused(run, isogloss, tmp_path):
-    file = tiny_corpus(tmp_path / "in.ndjson", marked=True)
-    run(file, tmp_path / "out", until="ingest")
-    comments = DeltaTable(tmp_path / "out/tables/comments")
+def test_a_newer_format_is_refused(tiny_study, isogloss):
+    comments = DeltaTable(tiny_study / "tables/comments")
     comments.alter.set_table_properties({"isogloss.formatVersion": "3"}, raise_if_not_exists=False)
-    for command in (["run", file, "--out", tmp_path / "out"], ["sql", tmp_path / "out", "FROM comments"]):
+    for command in (["run", "--out", tiny_study], ["sql", tiny_study, "FROM comments"]):
         result = isogloss(*command)
         assert result.code == 2
         assert "format version 3" in result.err

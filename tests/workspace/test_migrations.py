@@ -6,10 +6,21 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from pyspark.sql import functions as F
 
+from isogloss.pipeline.erasure import tombstones
 from isogloss.workspace.folder import Workspace
 from isogloss.workspace.settings import settings_for
-from support import everything_stored, lost, plant_strangers, read_table, scores_of, table_versions
+from support import (
+    BY_COUNTRY_COLUMN,
+    everything_stored,
+    lost,
+    plant_strangers,
+    read_table,
+    scores_of,
+    set_options,
+    table_versions,
+)
 
 
 @pytest.fixture
@@ -71,3 +82,21 @@ def test_sql_check_report_forget_and_run_work_on_it(old, isogloss):
     succeeds("run", old.parent / "posts.ndjson", "--out", old, "--until", "ingest")
     assert set(read_table(old, "comments").id) == set(after.index)
     assert lost(strangers) == []
+
+
+def test_what_format_1_forgot_stays_barred_though_it_is_now_read_otherwise(job, isogloss, tmp_path_factory):
+    file = tmp_path_factory.mktemp("input") / "posts.csv"
+    rows = [",ann_1,US,Fish &amp; chips with @bob_2 and u/cat_3", "7,ann_1,US,Yours truly ann_1 (a@b.example)"]
+    file.write_text("\n".join(["id,user_id,country,text", *rows, "8,ann_1,US,stays &amp; stays"]))
+    # The first two rows as a827e33 stored them, under a secret of zeros.
+    stored = job.tables.frame(
+        "comments", [{"id": "7", "author_id": "8f252ce91f667384ed9729dd", "body": "Yours truly ann_1 (a@b.example)"}]
+    )
+    keys = F.array(tombstones.post_key(F.lit("e6be640a753bbe7e9920")), tombstones.namesake_key())
+    job.workspace.secret_file.write_text("00" * 32)
+    job.tables.stage_addition("forgotten", stored.select(F.explode(keys).alias("key")))
+    job.tables.commit()
+
+    result = isogloss("run", file, "--out", job.workspace.root, "--until", "ingest", *set_options(BY_COUNTRY_COLUMN))
+    assert result.code == 0, result.err
+    assert read_table(job.workspace.root, "comments").body.tolist() == ["stays &amp; stays"]

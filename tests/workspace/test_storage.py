@@ -4,12 +4,12 @@ import pytest
 
 from isogloss.errors import UserError
 from isogloss.pipeline.spark.meter import Meter
-from isogloss.workspace import locks
 from isogloss.workspace.access import writing
 from isogloss.workspace.folder import Workspace
 from isogloss.workspace.storage import (
     entries,
     local_folder,
+    locks,
     make_folder,
     remove,
     remove_written,

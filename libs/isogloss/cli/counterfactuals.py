@@ -68,5 +68,5 @@ def counterfactuals(
 
     folder, rows, summary, comparisons = run_benchmark(datasets or [], out, settings, redo)
     shown = summary[["dataset", "black_box", "method", *SHOWN]].rename(columns=SHOWN).round(2)
-    terminal.print_table(list(shown.columns), shown.astype(object).where(shown.notna(), "").to_numpy())
+    terminal.print_table(list(shown.columns), shown.astype(object).fillna("").to_numpy())
     log.info("The report: %s", write_report(folder, rows, summary, comparisons))

@@ -27,7 +27,7 @@ Output = Annotated[ReportFormat, typer.Option("--format")]
 
 
 def _study(location: str, overrides: list[str] | None) -> Study:
-    from isogloss.workspace.s3 import export_properties
+    from isogloss.workspace.storage.s3 import export_properties
 
     export_properties(load_settings(overrides=overrides or []).spark, location)
     return Study.at(location)

@@ -10,8 +10,8 @@ from isogloss.corpus.readers.files import InputPath, kind_of
 from isogloss.corpus.readers.json import convokit
 from isogloss.errors import UserError
 from isogloss.progress import log
-from isogloss.workspace.addresses import locate, storage_errors
 from isogloss.workspace.folder import SECRET_FILE
+from isogloss.workspace.storage.addresses import locate, storage_errors
 
 KINDS_IN_WORDS = "dumps, or .json, .ndjson, .csv, .tsv, .xlsx, .parquet or .txt files"
 # The whole name, or a word of it that is in capitals or means nothing else: not licenseplates.txt or my_notice.txt.

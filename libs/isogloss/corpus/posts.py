@@ -85,9 +85,7 @@ class PostReader:
 
     def from_fields(self, fields: dict[str, Any]) -> Post | str:
         get = fields.get
-        # An export of comments may repeat the thread's title beside each one.
-        is_submission = get("body") is None or bool(get("title") and not (get("parent_id") or get("link_id")))
-        body = _submission_text(fields) if is_submission else fields["body"]
+        is_submission, body = _is_submission(fields), raw_text(fields)
         if body is None or isinstance(body, (list, dict)):
             return "no text"
         if isinstance(get("author"), (list, dict)):
@@ -103,7 +101,7 @@ class PostReader:
         if author and not gone and not could_be_a_word(author):
             body = mask_name(body, author)
         post_id = own_id and (_submission_id(own_id) if is_submission else own_id.removeprefix("t1_"))
-        content = "" if post_id and author else _digest(post_id, subreddit, created, label and label.casefold(), body)
+        content = "" if post_id and author else content_digest(post_id, subreddit, created, label, body)
         return Post(
             id=post_id or content,
             # A post with no author stands as its own: "[deleted]" is not one person.
@@ -119,6 +117,16 @@ class PostReader:
             label=label,
             is_markdown=is_markdown,
         )
+
+
+def raw_text(fields: dict[str, Any]) -> Any:
+    return _submission_text(fields) if _is_submission(fields) else fields["body"]
+
+
+def _is_submission(fields: dict[str, Any]) -> bool:
+    # An export of comments may repeat the thread's title beside each one.
+    get = fields.get
+    return get("body") is None or bool(get("title") and not (get("parent_id") or get("link_id")))
 
 
 def gone_as(text: str) -> str | None:
@@ -187,7 +195,11 @@ def _is_bot(author: str, body: str) -> bool:
     return ("bot" in text or "performed" in text) and bool(_BOT_NOTICE.search(body))
 
 
-def _digest(*parts: Any) -> str:
+def content_digest(
+    post_id: str | None, subreddit: str | None, time: datetime | None, label: str | None, body: str
+) -> str:
+    """Stands for the id or the author that a post lacks."""
+    parts = (post_id, subreddit, time, label and label.casefold(), body)
     return hashlib.blake2b("\0".join(map(str, parts)).encode(), digest_size=10).hexdigest()
 
 

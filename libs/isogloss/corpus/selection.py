@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from isogloss.config.sections import Settings
+from isogloss.corpus.former_posts import FormerPost, former_posts
 from isogloss.corpus.grouping import Grouping, layout_for
 from isogloss.corpus.overwritten import is_overwritten
 from isogloss.corpus.posts import GONE, Deletion, Post, PostReader, author_name, flair_of, place_and_label
@@ -55,11 +56,13 @@ class Flair(NamedTuple):
 
 
 Surveyed = Flair | Deletion | Reject
-Finding = Surveyed | Kept | Dropped
+Extract = Surveyed | Kept | Dropped | FormerPost
 
 
 class Selector:
-    def __init__(self, settings: Settings, secret: bytes) -> None:
+    def __init__(self, settings: Settings, secret: bytes, with_former: bool = False) -> None:
+        """`with_former` also gives each kept post as format 1 read it."""
+        self._with_former = with_former
         self._reader = PostReader(layout_for(settings), secret, settings.input.day_first)
         self._grouping = Grouping(settings.groups)
         self._unzst = new_decompressor()
@@ -72,13 +75,13 @@ class Selector:
         """The first pass under flair grouping. It writes the tags that `posts_of` needs."""
         with written(tags_file) as unfinished, unfinished.open("wb") as file:
             for block in self._blocks(path, on_bytes):
-                tags, findings = self._survey_block(path, block)
+                tags, extracts = self._survey_block(path, block)
                 file.write(array("I", tags))
-                yield from filter(None, findings)
+                yield from filter(None, extracts)
 
     def posts_of(
         self, members: Members, path: InputPath, tags_file: InputPath, on_bytes: OnBytes = None
-    ) -> Iterator[Kept | Dropped]:
+    ) -> Iterator[Kept | Dropped | FormerPost]:
         """The second pass under flair grouping."""
         changed = UserError(f"{path} changed while it was being read. Run again once it is complete.")
         others = 0
@@ -95,11 +98,12 @@ class Selector:
                     if post.author_id in members.author_ids:
                         others -= 1
                         yield Kept(record[0], post)
+                        yield from self._former(record, post)
             if file.read(1):
                 raise changed
         yield Dropped(others)
 
-    def labelled(self, path: InputPath, on_bytes: OnBytes = None) -> Iterator[Kept | Dropped | Reject]:
+    def labelled(self, path: InputPath, on_bytes: OnBytes = None) -> Iterator[Kept | Dropped | Reject | FormerPost]:
         """The one pass of grouping by subreddit or column, and over a text file of one group."""
         label_of_all = self._grouping.label_of_file(path) if kind_of(path) == "text" else None
         others: defaultdict[str | None, int] = defaultdict(int)
@@ -118,12 +122,21 @@ class Selector:
                 label, wanted = self._verdict(post.subreddit, label_of_all or post.label)
                 if wanted:
                     yield Kept(record[0], post._replace(label=label))
+                    yield from self._former(record, post)
                 else:
                     others[label] += 1
             if len(others) > MAX_REMEMBERED:
                 yield from (Dropped(rows, label) for label, rows in others.items())
                 others.clear()
         yield from (Dropped(rows, label) for label, rows in others.items())
+
+    def _former(self, record: Record, post: Post) -> Iterator[FormerPost]:
+        line, fields = record
+        if not self._with_former or isinstance(fields, str):
+            return
+        # Reddit's own comments are barred by their ids, and are nearly all of a dump.
+        if not (fields.get("id") and post.created_at and str(fields.get("parent_id")).startswith(("t1_", "t3_"))):
+            yield from former_posts(line, fields, post, self._reader.secret)
 
     def _blocks(self, path: InputPath, on_bytes: OnBytes) -> Iterator[Block]:
         return read_blocks(path, self._reader.layout, on_bytes, self._unzst)
@@ -132,16 +145,16 @@ class Selector:
         """Runs for every row of a dump, so a plain row of no interest meets as little Python as can be."""
         rows, trusts, seed = block.plain_rows(), self._trusts, self._seed
         tags: list[int] = []
-        findings: list[Surveyed | None] = []
+        extracts: list[Surveyed | None] = []
         for row in rows:
             if row is None:
                 tag, found = self._survey_record(path, block.record(len(tags)))
                 tags.append(tag)
-                findings += found
+                extracts += found
                 continue
             tags.append(tag_of(row.author or "", seed))
             if (row.flair or row.css_class or row.richtext) and trusts(row.subreddit):
-                findings.append(self._flair(row.author, row.subreddit, row.flair, row.css_class, row.richtext))
+                extracts.append(self._flair(row.author, row.subreddit, row.flair, row.css_class, row.richtext))
             body = row.body or ""
             if (
                 body in GONE
@@ -149,8 +162,8 @@ class Selector:
                 or (row.meta and row.meta.was_deleted_later)
                 or is_overwritten(body)
             ):
-                findings.append(self._reader.deletion(row))
-        return tags, findings
+                extracts.append(self._reader.deletion(row))
+        return tags, extracts
 
     def _survey_record(self, path: InputPath, record: Record | None) -> tuple[int, list[Surveyed | None]]:
         if record is None:

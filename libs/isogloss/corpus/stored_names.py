@@ -11,7 +11,7 @@ from itertools import chain
 
 from isogloss.corpus.privacy import MIN_NAME_LENGTH, mask_paths
 from isogloss.corpus.readers.files import COMPRESSED_SUFFIXES, SUFFIXES, InputPath
-from isogloss.workspace.addresses import locate
+from isogloss.workspace.storage.addresses import locate
 
 _MASK = re.compile(r"\[user-[0-9a-f]{12}\]")
 _KNOWN_SUFFIXES = "|".join(map(re.escape, filter(None, chain(*SUFFIXES.values(), COMPRESSED_SUFFIXES))))

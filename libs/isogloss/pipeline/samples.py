@@ -13,7 +13,7 @@ def sampled_posts(job: Job, count: int) -> DataFrame:
     sides = job.tables.read("authors").where(F.col("side").isNotNull()).select("author_id", "side")
     posts = job.tables.read("comments").where("not is_bot").join(sides, "author_id", "inner")
     chosen = posts.orderBy(job.shuffled("benchmark", "id")).limit(count)
-    return chosen.select("id", F.col("author_id").alias("author"), "parent_id", "body", "side")
+    return chosen.select("id", F.col("author_id").alias("author"), "parent_id", "subreddit", "body", "side")
 
 
 def sampled_spans(job: Job, most: int) -> tuple[list[Span], int]:

@@ -18,9 +18,9 @@ from isogloss.corpus.stored_names import Finder, stored_name
 from isogloss.errors import UserError
 from isogloss.pipeline.spark.tables import Tables
 from isogloss.progress import log
-from isogloss.workspace.addresses import locate, storage_errors
 from isogloss.workspace.folder import Workspace
 from isogloss.workspace.stamps import digest, file_stamp
+from isogloss.workspace.storage.addresses import locate, storage_errors
 
 # What stands for the table `crawled` where a file's name would.
 CRAWL = "crawl"

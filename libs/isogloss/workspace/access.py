@@ -5,11 +5,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from isogloss.errors import UserError
-from isogloss.workspace import journal, locks, migrations
-from isogloss.workspace.addresses import storage_errors
+from isogloss.workspace import journal, migrations
 from isogloss.workspace.folder import MARKER_FILE, SECRET_FILE, Workspace
 from isogloss.workspace.marker import marker_text, read_marker
-from isogloss.workspace.storage import OWN_PREFIX, Location, entries, remove, write_text
+from isogloss.workspace.storage import OWN_PREFIX, Location, entries, locks, remove, write_text
+from isogloss.workspace.storage.addresses import storage_errors
 
 # What systems and version control put in a folder that people take for empty.
 LITTER = (".DS_Store", "Thumbs.db", "desktop.ini", ".directory", "lost+found", ".gitkeep", ".keep", ".gitignore")

@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote
 
-from isogloss.workspace import s3
-from isogloss.workspace.addresses import storage_errors
 from isogloss.workspace.formats import FORMAT_PROPERTY, FORMAT_VERSION, check_format
 from isogloss.workspace.schemas import SCHEMAS
-from isogloss.workspace.storage import Location, entries, machine_scratch, make_folder, named
+from isogloss.workspace.storage import Location, entries, machine_scratch, make_folder, named, s3
+from isogloss.workspace.storage.addresses import storage_errors
 
 if TYPE_CHECKING:
     import pyarrow as pa

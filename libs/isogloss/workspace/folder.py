@@ -6,8 +6,8 @@ from pathlib import Path
 
 from isogloss.errors import UserError
 from isogloss.workspace import delta
-from isogloss.workspace.addresses import locate, storage_errors
 from isogloss.workspace.storage import OWN_PREFIX, Location, entries, located, named, unfinished_in, written
+from isogloss.workspace.storage.addresses import locate, storage_errors
 
 # Hadoop reads these as patterns, and the backtick would end a table's name in SQL.
 UNSAFE_CHARACTERS = "`*?[]{}\\:"

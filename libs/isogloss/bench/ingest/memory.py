@@ -14,7 +14,7 @@ from isogloss.config.sections import Settings
 from isogloss.corpus.flair.rules import load_rules
 from isogloss.corpus.grouping import Grouping
 from isogloss.corpus.readers.compression.zst import MAX_WINDOW_BYTES
-from isogloss.corpus.selection import Finding, Flair, Selector
+from isogloss.corpus.selection import Extract, Flair, Selector
 from isogloss.corpus.tags import Members
 
 SECRET = b"the benchmark's secret"
@@ -37,10 +37,10 @@ def memory_figures(lines: Callable[[], Iterator[bytes]], rows: int, folder: Path
     return figures | {"window_bound_mib": MAX_WINDOW_BYTES / MIB}
 
 
-def members_among(findings: Iterable[Finding], settings: Settings) -> Members:
+def members_among(extracts: Iterable[Extract], settings: Settings) -> Members:
     """What Spark does between the passes."""
     resolve = Grouping(settings.groups).resolve_flair
-    flairs = (row for row in findings if isinstance(row, Flair))
+    flairs = (row for row in extracts if isinstance(row, Flair))
     resolved = (row for row in flairs if resolve(row.flair, row.subreddit, row.css_class).group)
     return Members(SECRET, ((row.author_id, row.author_tag) for row in resolved))
 

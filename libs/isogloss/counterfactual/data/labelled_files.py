@@ -15,7 +15,7 @@ from isogloss.corpus.readers.layout import COLUMN_NAMES
 from isogloss.corpus.readers.small_tables import MAX_BYTES, Rows, decoded, filled_rows
 from isogloss.errors import UserError
 from isogloss.progress import log
-from isogloss.workspace.addresses import locate, storage_errors
+from isogloss.workspace.storage.addresses import locate, storage_errors
 
 MAX_CLASSES = 100
 TEXT_NAMES = [*COLUMN_NAMES["body"], "message", "review", "tweet", "headline", "title"]

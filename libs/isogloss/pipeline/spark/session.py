@@ -24,8 +24,8 @@ from isogloss.errors import UserError
 from isogloss.models.hub import SHIPPED_MODELS
 from isogloss.pipeline.spark.jars import delta_jars, find_java, s3_jars
 from isogloss.progress import log
-from isogloss.workspace import s3
 from isogloss.workspace.folder import Workspace
+from isogloss.workspace.storage import s3
 
 # Each core's worker holds its own copy of the models.
 BYTES_PER_WORKER = 2 * 2**30

@@ -9,7 +9,7 @@ from isogloss.corpus.readers.header import HEADER_SEARCH_LINES, find_header
 from isogloss.corpus.readers.small_tables import MAX_BYTES, decoded, filled_rows
 from isogloss.errors import UserError
 from isogloss.progress import log
-from isogloss.workspace.addresses import locate, storage_errors
+from isogloss.workspace.storage.addresses import locate, storage_errors
 
 COLUMNS = ("expression", "side")
 

@@ -11,6 +11,7 @@ from pyspark.sql import functions as F
 from isogloss.config.sections import SIDES, Settings
 from isogloss.corpus.flair.resolver import subreddit_key
 from isogloss.corpus.flair.rules import SHIPPED_RULES, load_rules
+from isogloss.corpus.former_posts import FormerPost
 from isogloss.corpus.grouping import layout_for
 from isogloss.corpus.posts import GONE
 from isogloss.corpus.readers.encodings import how_to_state
@@ -29,10 +30,10 @@ from isogloss.pipeline.stages.ingest import scanning
 from isogloss.pipeline.stages.ingest.scanning import of_kind
 from isogloss.pipeline.stages.ingest.summary import missing_authors, unused_labels, why_nothing_is_kept
 from isogloss.progress import log
-from isogloss.workspace.addresses import locate
 from isogloss.workspace.schemas import columns
 from isogloss.workspace.stamps import digest
 from isogloss.workspace.storage import remove
+from isogloss.workspace.storage.addresses import locate
 
 TOLERATED_REJECTS = 3
 # Where a row came from changes nothing for the later stages.
@@ -155,7 +156,16 @@ def _judged(job: Job, reused: list[Source], found: DataFrame, members: DataFrame
     is_wanted |= F.col("source").isin([source.name for source in job.inputs if not source.by_flair])
     is_wanted |= (F.col("source") == CRAWL) & F.col("label").isNotNull()
     posts = posts.join(known, "author_id", "left").withColumn("is_wanted", is_wanted)
-    return merging.with_outcomes(tombstones.marked(job.tables, posts), scanning.partitions(job))
+    posts = _with_formerly_forgotten(job, tombstones.marked(job.tables, posts), of_kind(found, FormerPost))
+    return merging.with_outcomes(posts, scanning.partitions(job))
+
+
+def _with_formerly_forgotten(job: Job, posts: DataFrame, formers: DataFrame) -> DataFrame:
+    if not job.tables.state("forgotten"):
+        return posts
+    barred = tombstones.marked(job.tables, formers).where("is_forgotten").select("source", "line").distinct()
+    posts = posts.join(barred.withColumn("was_forgotten", F.lit(True)), ["source", "line"], "left")
+    return posts.withColumn("is_forgotten", F.col("is_forgotten") | F.col("was_forgotten").isNotNull())
 
 
 def with_markdown_known(comments: DataFrame) -> DataFrame:

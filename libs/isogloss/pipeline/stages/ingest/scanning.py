@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 
 from isogloss.corpus.posts import Deletion
 from isogloss.corpus.readers.records import OnBytes
-from isogloss.corpus.selection import Finding, Kept, Selector
+from isogloss.corpus.selection import Extract, Kept, Selector
 from isogloss.corpus.tags import Members
 from isogloss.errors import UserError
 from isogloss.pipeline.sources import Source
@@ -24,24 +24,24 @@ from isogloss.pipeline.stage import Job
 from isogloss.workspace.schemas import ddl
 from isogloss.workspace.storage import Location, written
 
-# The fields of every kind of finding. `kind` is the name of its class.
-FINDINGS = (
+# The fields of every kind of extract. `kind` is the name of its class.
+EXTRACTS = (
     f"kind string, {ddl('comments')}, flair string, css_class string, author_tag bigint, reason string, rows bigint"
 )
 DELETIONS = "id string, created_at timestamp, body string"
 ARROW_BATCH_ROWS = 5000
 INPUT_BYTES_PER_PARTITION = 128 * 2**20
-Find = Callable[[Selector, Source, OnBytes], Iterator[Finding]]
+Find = Callable[[Selector, Source, OnBytes], Iterator[Extract]]
 
 
 def survey(job: Job, sources: Sequence[Source]) -> DataFrame:
     """Flairs and rejects. Each file's tags and deletions go to the workspace's index, for this run and later ones."""
     workspace, schema = job.workspace, arrow_schema(DELETIONS)
 
-    def find(selector: Selector, source: Source, on_bytes: OnBytes) -> Iterator[Finding]:
-        findings = selector.survey(source.path, workspace.index(source.key, "tags"), on_bytes)
+    def find(selector: Selector, source: Source, on_bytes: OnBytes) -> Iterator[Extract]:
+        extracts = selector.survey(source.path, workspace.index(source.key, "tags"), on_bytes)
         with written(workspace.index(source.key, "deletions")) as file, pq.ParquetWriter(file, schema) as writer:
-            while batch := list(islice(findings, ARROW_BATCH_ROWS)):
+            while batch := list(islice(extracts, ARROW_BATCH_ROWS)):
                 if deletions := [found._asdict() for found in batch if isinstance(found, Deletion)]:
                     writer.write_batch(pa.RecordBatch.from_pylist(deletions, schema))
                 yield from (found for found in batch if not isinstance(found, Deletion))
@@ -72,7 +72,7 @@ def posts(job: Job, sources: Sequence[Source], authors: DataFrame) -> DataFrame:
     workspace = job.workspace
     members = _shared(job, authors) if any(source.by_flair for source in sources) else None
 
-    def find(selector: Selector, source: Source, on_bytes: OnBytes) -> Iterator[Finding]:
+    def find(selector: Selector, source: Source, on_bytes: OnBytes) -> Iterator[Extract]:
         if members and source.by_flair:
             return selector.posts_of(members(), source.path, workspace.index(source.key, "tags"), on_bytes)
         return selector.labelled(source.path, on_bytes)
@@ -80,8 +80,8 @@ def posts(job: Job, sources: Sequence[Source], authors: DataFrame) -> DataFrame:
     return _scan(job, "reading", sources, find)
 
 
-def of_kind(findings: DataFrame, *kinds: type) -> DataFrame:
-    return findings.where(F.col("kind").isin(*(kind.__name__ for kind in kinds)))
+def of_kind(extracts: DataFrame, *kinds: type) -> DataFrame:
+    return extracts.where(F.col("kind").isin(*(kind.__name__ for kind in kinds)))
 
 
 def partitions(job: Job) -> int:
@@ -102,14 +102,15 @@ def _read_members(secret: bytes, folder: Location) -> Members:
 
 
 def _scan(job: Job, title: str, sources: Sequence[Source], find: Find) -> DataFrame:
-    """Read each file in a task of its own, since compressed ones cannot be split, and cache the findings."""
-    settings, secret, schema = job.settings, job.workspace.secret(), arrow_schema(FINDINGS)
+    """Read each file in a task of its own, since compressed ones cannot be split, and cache the extracts."""
+    settings, secret, schema = job.settings, job.workspace.secret(), arrow_schema(EXTRACTS)
     if not sources:
         return job.spark.createDataFrame(schema.empty_table())
+    has_forgotten = job.tables.state("forgotten") is not None
     with metered(job.workspace, title, _bytes_of(sources), "MB", 10**6) as meter:
 
         def read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            selector = Selector(settings, secret)
+            selector = Selector(settings, secret, has_forgotten)
             for number in (number for batch in batches for number in batch["id"].to_pylist()):
                 source = sources[number]
                 rows = map(partial(_row, source), find(selector, source, partial(meter.report, number)))
@@ -119,16 +120,16 @@ def _scan(job: Job, title: str, sources: Sequence[Source], find: Find) -> DataFr
                 except UserError as error:
                     raise UserError(str(error).replace(source.address, source.name)) from None
 
-        found = job.spark.range(len(sources), numPartitions=len(sources)).mapInArrow(read, FINDINGS)
+        found = job.spark.range(len(sources), numPartitions=len(sources)).mapInArrow(read, EXTRACTS)
         # Cached as it was read, one huge file would be one partition, and every later query would start on one core.
         result = found.repartition(partitions(job), "id", "author_id", "line").persist()
         result.count()
     return result
 
 
-def _row(source: Source, finding: Finding) -> Row:
-    fields = finding.post._asdict() | {"line": finding.line} if isinstance(finding, Kept) else finding._asdict()
-    return fields | {"kind": type(finding).__name__, "source": source.name}
+def _row(source: Source, extract: Extract) -> Row:
+    fields = extract.post._asdict() | {"line": extract.line} if isinstance(extract, Kept) else extract._asdict()
+    return fields | {"kind": type(extract).__name__, "source": source.name}
 
 
 def _bytes_of(sources: Sequence[Source]) -> int:

@@ -13,8 +13,8 @@ from upath import UPath
 
 from isogloss.errors import UserError
 from isogloss.progress import log
-from isogloss.workspace.addresses import storage_errors
 from isogloss.workspace.storage import Location, named
+from isogloss.workspace.storage.addresses import storage_errors
 
 LOCK, LEASES = ".isogloss-lock", ".isogloss-leases"
 BEAT_SECONDS = 2.0
