@@ -1,4 +1,5 @@
-# The grid of docs/counterfactuals.md. Paths are relative to the folder in which the job is started.
+# The grid of docs/reference/counterfactual-results.md.
+# Paths are relative to the folder in which the job is started.
 extends: laptop
 seed: 1
 

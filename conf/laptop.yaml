@@ -1,4 +1,4 @@
-# The default profile: small encoders that a CPU can train. docs/settings.md explains each key.
+# The default profile: small encoders that a CPU can train. docs/reference/settings.md explains each key.
 seed: 0
 
 input:

@@ -1,4 +1,4 @@
-# A Spark master, two workers and Airflow on one machine. docs/cluster.md tells how to start it.
+# A Spark master, two workers and Airflow on one machine. docs/how-to/run-on-a-cluster.md tells how to start it.
 name: isogloss
 
 x-image: &image

@@ -1,4 +1,6 @@
-"""A daily crawl, a weekly mining run and the counterfactual benchmark. docs/cluster.md lists their variables.
+"""A daily crawl, a weekly mining run and the counterfactual benchmark.
+
+docs/how-to/run-on-a-cluster.md lists their variables.
 
 Every job brings the workspace up to date and skips what is done, so a retry or a backfill repeats no work.
 """

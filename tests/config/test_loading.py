@@ -66,7 +66,7 @@ def test_a_wrong_file_is_named(tmp_path, content, message):
 
 @pytest.mark.parametrize("profile", PROFILES)
 def test_the_manual_names_every_setting(profile):
-    manual = (ROOT / "docs/settings.md").read_text()
+    manual = (ROOT / "docs/reference/settings.md").read_text()
     for section, content in load_settings(profile).model_dump().items():
         keys = [f"{section}.{key}" for key in content] if isinstance(content, dict) and content else [section]
         assert [key for key in keys if f"`{key}`" not in manual] == []

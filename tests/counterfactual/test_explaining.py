@@ -35,6 +35,6 @@ def test_the_command_explains_a_function_with_no_wordnet_and_a_workspace(isoglos
 
 
 def test_the_manuals_example_runs():
-    manual = (ROOT / "docs/counterfactuals.md").read_text()
+    manual = (ROOT / "docs/how-to/explain-a-classifier.md").read_text()
     exec(manual.partition("```python")[2].partition("```")[0], scope := {})
     assert scope["found"].flipped
