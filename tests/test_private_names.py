@@ -32,23 +32,24 @@ PRIVATE = [
     "pyspark:SparkContext._ensure_initialized",
     "pyspark:SparkContext._jvm",
     "pyspark.ml.torch.distributor:TorchDistributor._get_spark_task_function",
-    "pyspark.sql.pandas.types:to_arrow_schema",
     "torch:cpu._is_avx512_bf16_supported",
     "torch:ops.mkldnn._linear_pointwise.binary",
     "torch:ops.mkldnn._reorder_linear_weight",
     "transformers.pytorch_utils:Conv1D",
 ]
 # These exist only on instances, so the class's source must set them.
-PRIVATE_FIELDS = ["praw.models:Comment._replies", "pyspark:SparkContext._jsc"]
+PRIVATE_FIELDS = ["praw.models:Comment._replies", "pyspark:SparkContext._jsc", "pyspark.sql:SparkSession._jsparkSession"]
 # Methods that Scala keeps private to Spark, and Py4J reaches.
 PRIVATE_IN_THE_JVM = {
     "org.apache.spark.SparkContext": {"maxNumConcurrentTasks", "resourceProfileManager", "statusStore"},
     "org.apache.spark.resource.ResourceProfileManager": {"defaultResourceProfile"},
+    "org.apache.spark.sql.classic.SparkSession": {"sessionState"},
+    "org.apache.spark.sql.internal.SessionState": {"sqlParser"},
     "org.apache.spark.status.AppStatusStore": {"executorList"},
     "org.apache.spark.util.Utils": {"classIsLoadable"},
 }
 # Public in spite of the underscore: a named tuple's, `os._exit`, and a key in Reddit's dumps.
-PUBLIC = {*dir(namedtuple("Any", [])), "_exit", "_meta"}
+PUBLIC = {*dir(namedtuple("Any", [])), "_exit", "_meta", "_meta.was_deleted_later"}
 
 
 def is_private(name):

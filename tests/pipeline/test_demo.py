@@ -19,6 +19,7 @@ from isogloss.demo.generator import BOT, PROLIFIC, generate
 from isogloss.pipeline.stages.scores import CANDIDATES_PER_DRAW
 from isogloss.workspace.folder import Workspace
 from isogloss.workspace.schemas import SCHEMAS
+from isogloss.workspace.storage import written_folder
 from support import everything_stored, read_metrics, read_table, scores_of, set_options, table_versions
 
 pytestmark = pytest.mark.usefixtures("spark")
@@ -136,7 +137,8 @@ def test_forget_reaches_every_table_and_marks_what_it_cannot_mend(demo, isogloss
     example = scores.example[scores.score.idxmax()]
     (author,) = sentences.author_id[sentences.text == example]
     (name,) = {p["author"] for p in generate(0) if pseudonym(Workspace(demo).secret(), p["author"]) == author}
-    (tmp_path / "models/no_filter/0123456789abcdef").mkdir(parents=True)
+    with written_folder(tmp_path / "models/no_filter/0123456789abcdef") as model:
+        (model / "model.safetensors").touch()
     (tmp_path / "report").mkdir()
     (tmp_path / "report/index.html").write_text(example)
 
@@ -154,7 +156,7 @@ def test_forget_reaches_every_table_and_marks_what_it_cannot_mend(demo, isogloss
 
     left = scores_of(tmp_path)
     assert rare not in {*left.index, *left.core, *read_table(tmp_path, "expression_usage").expression}
-    assert not (tmp_path / "models/no_filter").exists()
+    assert not any(tmp_path.glob("models/no_filter/*"))
     assert left.example[scores.score.idxmax()] is None
     assert {path.parent for path in tmp_path.glob("models/*/*/STALE")} == set(tmp_path.glob("models/*/*"))
     assert {"filter", "classifier", "scores"} < set(read_table(tmp_path, "metrics").query("name == 'stale'").stage)

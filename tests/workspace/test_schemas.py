@@ -1,6 +1,6 @@
 """Stored tables must open in every later release. A change here needs a new format version and a migration."""
 
-from isogloss.study import FORMAT_VERSION
+from isogloss.workspace.formats import FORMAT_VERSION
 from isogloss.workspace.schemas import SCHEMAS, ddl
 
 VERSION_2 = {

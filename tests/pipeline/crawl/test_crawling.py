@@ -163,13 +163,7 @@ def test_a_removed_post_loses_its_text_and_returns(reddit, isogloss, tmp_path):
     out, dump = tmp_path / "out", tmp_path / "RC_2016-06.ndjson"
     top = reddit.submit("europe", "ann_1", "crawled text", "Ohio")
     filed = reddit.reply(reddit.submit("pics", "eve_5", "a picture"), "ann_1", "filed text")
-    write_ndjson(
-        dump,
-        [
-            reddit.posts[filed],
-            reddit.posts[filed] | {"id": "x", "subreddit": "europe", "body": "stays", "author_flair_text": "Ohio"},
-        ],
-    )
+    write_ndjson(dump, [reddit.posts[filed], reddit.posts[reddit.reply(top, "ann_1", "stays", "Ohio")]])
     crawl = ["crawl", "--out", out, "--recheck", *set_options(["crawl.subreddits=[europe]", "crawl.max_authors=0"])]
     assert isogloss("run", dump, "--out", out, "--until", "ingest").code == 0
     assert isogloss(*crawl).code == 0

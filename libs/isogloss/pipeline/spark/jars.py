@@ -58,7 +58,9 @@ def _jar(java: str, group: str, artifact: str, revision: str) -> Path:
 
 
 def _fetch(java: str, group: str, artifact: str, revision: str, jar: Path) -> None:
-    ivy = next((Path(pyspark.__file__).parent / "jars").glob("ivy-*.jar"))
+    # spark-submit loads pyspark from an archive, and says where Spark is.
+    home = os.environ.get("SPARK_HOME") or Path(pyspark.__file__).parent
+    ivy = next(Path(home, "jars").glob("ivy-*.jar"))
     jar.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=jar.parent) as scratch:
         fetched = Path(scratch, f"{artifact}.jar")
