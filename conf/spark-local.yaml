@@ -9,3 +9,6 @@ spark.driver.extraJavaOptions: -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize
 # Delta's defaults are sized for a cluster, and cost seconds on every read and write here.
 spark.databricks.delta.snapshotPartitions: 1
 spark.sql.sources.parallelPartitionDiscovery.parallelism: 2
+# With no UI, nobody reads each plan's long description. Stages repeat their small queries, so compiled code is kept.
+spark.sql.ui.explainMode: simple
+spark.sql.codegen.cache.maxEntries: 2000

@@ -38,7 +38,11 @@ PRIVATE = [
     "transformers.pytorch_utils:Conv1D",
 ]
 # These exist only on instances, so the class's source must set them.
-PRIVATE_FIELDS = ["praw.models:Comment._replies", "pyspark:SparkContext._jsc", "pyspark.sql:SparkSession._jsparkSession"]
+PRIVATE_FIELDS = [
+    "praw.models:Comment._replies",
+    "pyspark:SparkContext._jsc",
+    "pyspark.sql:SparkSession._jsparkSession",
+]
 # Methods that Scala keeps private to Spark, and Py4J reaches.
 PRIVATE_IN_THE_JVM = {
     "org.apache.spark.SparkContext": {"maxNumConcurrentTasks", "resourceProfileManager", "statusStore"},

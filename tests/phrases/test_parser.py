@@ -119,6 +119,7 @@ def test_a_folder_that_is_no_parser_is_refused(tmp_path):
 
 
 @pytest.mark.realdata
+@pytest.mark.slow
 def test_the_bundled_parser_reaches_87_f1_on_masc_files_that_it_never_saw(bundled, real_data):
     scores = evaluate(bundled, split_files(tree_files(real_data / "treebanks/masc"))["test"])
     assert scores["sentences"] > 400

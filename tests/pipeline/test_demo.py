@@ -2,21 +2,15 @@
 
 import csv
 import json
-import os
 import re
 import shutil
-from unittest.mock import patch
 
-import pandas as pd
 import pytest
 from deltalake import DeltaTable
 
-from isogloss.bench import plain
-from isogloss.config.loading import load_settings
 from isogloss.corpus.privacy import pseudonym
 from isogloss.demo import phrasebook
 from isogloss.demo.generator import BOT, PROLIFIC, generate
-from isogloss.pipeline.stages.scores import CANDIDATES_PER_DRAW
 from isogloss.workspace.folder import Workspace
 from isogloss.workspace.schemas import SCHEMAS
 from isogloss.workspace.storage import written_folder
@@ -180,7 +174,8 @@ def test_the_budget_estimates_what_the_textbook_mode_computes(rerun, tmp_path):
     assert budget.score.corr(textbook.score) > 0.99
 
 
-def test_the_benchmarks_take_a_workspaces_text_models_and_settings(demo, isogloss):
+@pytest.mark.slow
+def test_the_benchmarks_agree_with_their_baselines_on_pretrained_models(demo, isogloss):
     def figures(*arguments):
         result = isogloss("bench", *arguments, "--format", "json")
         assert result.code == 0, result.err
@@ -198,19 +193,3 @@ def test_the_benchmarks_take_a_workspaces_text_models_and_settings(demo, isoglos
     assert scoring["contexts"] == 12 * scoring["expressions"]
     assert scoring["textbook_contexts"] == 20 * len(read_table(demo, "phrases"))
     assert scoring["pearson"] > 0.9
-
-
-def test_the_benchmarks_plain_process_does_the_work_of_the_spark_stages(demo, tmp_path, tiny_encoder):
-    # Training is cut short, so only the later stages can agree with the demo's.
-    settings = load_settings("demo", [f"filter.encoder={tiny_encoder}", "filter.epochs=0.1", "classifier.epochs=0.05"])
-    with patch.dict(os.environ):
-        plain.run(demo, tmp_path / "plain", settings, cores=2)
-    ours = {name: pd.read_parquet(tmp_path / "plain" / f"{name}.parquet") for name in plain.STAGES}
-    assert set(ours["filter"].sentence_id) == set(read_table(demo, "filtered_sentences").sentence_id)
-    assert set(ours["classifier"].sentence_id) == set(read_table(demo, "test_predictions").sentence_id)
-    assert len(ours["phrases"]) == pytest.approx(len(read_table(demo, "phrases")), rel=0.01)
-    scores, expected = ours["scores"].set_index("expression").score.sort_index(), scores_of(demo).score
-    assert scores.index.equals(expected.index)
-    # Only Spark thins frequent expressions, and the others get the very same draws.
-    whole = scores_of(demo).occurrences <= CANDIDATES_PER_DRAW * settings.scoring.budget
-    pd.testing.assert_series_equal(scores[whole], expected[whole], atol=0.05, rtol=0)

@@ -64,7 +64,7 @@ def outcomes(out):
     return [{name: count for name, count in row.items() if count} for row in table.to_dict("records")]
 
 
-def test_adding_a_month_reads_only_what_it_must_and_equals_reading_all_at_once(months, ingest, isogloss, tmp_path):
+def test_adding_a_month_reads_only_what_it_must(months, ingest, tmp_path):
     out = tmp_path / "out"
     assert ingest(*months[:2]) == ("12", "12")
     assert ingest(months[2], until="authors") == ("3", "13")
@@ -76,6 +76,12 @@ def test_adding_a_month_reads_only_what_it_must_and_equals_reading_all_at_once(m
     ]
     assert "1  'Albion' in 'europe'" in ingest.result.err
 
+
+@pytest.mark.slow
+def test_adding_equals_reading_all_at_once_and_files_may_go_and_come_back(months, ingest, isogloss, tmp_path):
+    out = tmp_path / "out"
+    ingest(*months[:2])
+    ingest(months[2], until="authors")
     (tmp_path / "fresh").mkdir()
     shutil.copy(out / "secret.key", tmp_path / "fresh")
     assert ingest(tmp_path / "dumps", out="fresh") == ("123", "123")
@@ -104,6 +110,7 @@ def test_adding_a_month_reads_only_what_it_must_and_equals_reading_all_at_once(m
     assert read_table(out, "rejects").empty
 
 
+@pytest.mark.slow
 def test_what_is_forgotten_leaves_every_file_and_does_not_come_back(months, ingest, isogloss, tmp_path):
     out = tmp_path / "out"
     quoting = post(7, "ann_1", "> bob in May\n\nann disagrees", parent_id="t1_c2")
@@ -129,6 +136,7 @@ def test_what_is_forgotten_leaves_every_file_and_does_not_come_back(months, inge
     assert "secret.key is missing" in isogloss("run", "--out", out).err
 
 
+@pytest.mark.slow
 def test_forgetting_an_id_that_two_exports_share_spares_the_other_post(ingest, isogloss, monkeypatch, tmp_path):
     out, by_column = tmp_path / "out", set_options(BY_COUNTRY_COLUMN)
     for name in "ab":
@@ -146,6 +154,16 @@ def test_forgetting_an_id_that_two_exports_share_spares_the_other_post(ingest, i
     ingest(tmp_path / "0.csv", *by_column, "--redo", "ingest")
     assert texts(out) == ["from b", "from the next export"]
     assert "from a" not in everything_stored(out)
+
+
+@pytest.mark.slow
+def test_a_forgotten_post_with_no_id_stays_away_under_other_settings(ingest, isogloss, tmp_path):
+    out, file = tmp_path / "out", tmp_path / "a.csv"
+    file.write_text("country,nation,text\nUS,usa,regretted\nUS,usa,from the west\nGB,uk,from the east\n")
+    ingest(file, *set_options(BY_COUNTRY_COLUMN))
+    isogloss("forget", out, "--comment", read_table(out, "comments").set_index("body").id["regretted"])
+    ingest(*set_options(["groups.column=nation", "groups.target.values=[usa]", "groups.reference.values=[uk]"]))
+    assert texts(out) == ["from the east", "from the west"]
 
 
 def test_text_files_are_labelled_by_their_names_beside_flair(ingest, tmp_path):

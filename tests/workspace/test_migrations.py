@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from deltalake import write_deltalake
 from pyspark.sql import functions as F
 
 from isogloss.pipeline.erasure import tombstones
@@ -47,6 +48,18 @@ def test_its_settings_are_recovered(old):
         1,
     )
     assert (Path(settings.filter.encoder).is_absolute(), Path(settings.filter.encoder).name) == (True, "encoder")
+
+
+def test_a_run_that_was_taken_up_counts_and_a_last_slip_does_not(old):
+    before, runs = settings_for(Workspace(old), None, []), read_table(old, "runs").sort_values("started_at")
+    # The run fails in the filter, and another finishes it. A third has a mistyped value.
+    is_late = runs.stage.isin(["filter", "classifier", "phrases", "scores"])
+    runs["run_id"] = is_late.map({False: "first", True: "second"})
+    slip = runs[runs.stage == "ingest"].tail(1).assign(run_id="third", started_at=pd.Timestamp.now("UTC"))
+    slip["settings"] = slip.settings.str.replace("east", "eats")
+    failures = [runs.head(1).assign(status="failed"), slip.assign(status="failed")]
+    write_deltalake(old / "tables/runs", pd.concat([runs, slip, *failures], ignore_index=True), mode="overwrite")
+    assert settings_for(Workspace(old), None, []) == before
 
 
 @pytest.mark.usefixtures("spark")

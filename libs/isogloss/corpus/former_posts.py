@@ -1,7 +1,8 @@
 """A post as format 1 read it. What was forgotten then is barred by a digest of that reading, not of today's."""
 
 import re
-from collections.abc import Iterator
+from datetime import datetime
+from itertools import product
 from typing import Any, NamedTuple
 from xml.sax.saxutils import unescape
 
@@ -18,17 +19,21 @@ class FormerPost(NamedTuple):
     id: str
     author_id: str
     body: str
+    parent_id: str | None
+    created_at: datetime | None
 
 
-def former_posts(line: int, fields: dict[str, Any], post: Post, secret: bytes) -> Iterator[FormerPost]:
-    """Those readings that differ from today's. There may be two, since it knew fewer names of the author's column."""
+def former_posts(line: int, fields: dict[str, Any], post: Post, secret: bytes) -> set[FormerPost]:
+    """There may be several, since that reader knew fewer names of the columns."""
     text = _MENTION.sub(MASKED_MENTION, unescape(str(raw_text(fields))).replace("\r\n", "\n"))
     given_id = post.id if str(fields.get("id") or "").strip() or fields.get("id") == 0 else None
-    for author in {author_name(fields.get("author")), None}:
+    known: list[Any] = [author_name(fields.get("author")), post.subreddit, post.created_at]
+    readings = set()
+    for author, subreddit, time in product(*({value, None} for value in known)):
         body = text
         if author and len(author) >= MIN_NAME_LENGTH and not (author.isalpha() or author.isdigit()):
             body = re.sub(rf"(?<![\w\[]){re.escape(author)}(?!\w)", MASKED_MENTION, text, flags=re.IGNORECASE)
-        content = content_digest(given_id, post.subreddit, post.created_at, post.label, body)
-        former = FormerPost(line, given_id or content, pseudonym(secret, author or f"post {content}"), body)
-        if former != (line, post.id, post.author_id, post.body):
-            yield former
+        content = content_digest(given_id, subreddit, time, post.label, body)
+        author_id = pseudonym(secret, author or f"post {content}")
+        readings.add(FormerPost(line, given_id or content, author_id, body, post.parent_id, time))
+    return readings

@@ -23,15 +23,26 @@ def given_id(column: str = "id") -> Column:
     return F.regexp_replace(column, r"~\d+$", "")
 
 
-def from_reddit() -> Column:
-    """Whether a row has what Reddit gives every post."""
+def is_threaded() -> Column:
+    """Whether a row has a time, and a parent or a title."""
     return F.col("created_at").isNotNull() & (F.col("parent_id").isNotNull() | F.col("id").startswith("t3_"))
 
 
-def sameness() -> Column:
+def from_reddit() -> Column:
+    """Whether a row has what Reddit gives every post. Reviews have titles and dates too, and forums have parents."""
+    is_reply = F.col("parent_id").isNotNull() & ~is_numbered()
+    return is_threaded() & (F.col("subreddit").isNotNull() | is_reply)
+
+
+def is_numbered() -> Column:
+    return given_id().rlike(r"^(t3_)?\d+$")
+
+
+def sameness(is_reddits: Column | None = None) -> Column:
     """Tells apart the posts that share an id, as those of separate exports may."""
     # The same post may be edited or deleted in a later file, but its time and its parent stay.
-    return F.when(from_reddit(), F.xxhash64("created_at", "parent_id")).otherwise(F.xxhash64("author_id", "body"))
+    lasting = F.when(from_reddit() if is_reddits is None else is_reddits, F.xxhash64("created_at", "parent_id"))
+    return lasting.otherwise(F.xxhash64("author_id", "body"))
 
 
 def _sameness_among_copies() -> Column:

@@ -65,9 +65,10 @@ def recorded_settings(workspace: Workspace) -> dict[str, Any] | None:
     if not workspace.has_table("runs"):
         return None
     rows = sorted(delta.read(workspace.table("runs")).to_pylist(), key=lambda row: row["started_at"])
-    # A run whose later stage failed was a slip, unless there has been no other.
     failed = {row["run_id"] for row in rows if row["status"] != "done"}
-    rows = [row for row in rows if row["run_id"] not in failed] or [row for row in rows if row["status"] == "done"]
+    # A good run builds on what failed ones finished before it. Those that failed after the last good one were slips.
+    last = max((at for at, row in enumerate(rows) if row["run_id"] not in failed), default=len(rows))
+    rows = [row for row in rows[: last + 1] if row["status"] == "done"]
     flat: dict[str, Any] = {}
     for row in rows:
         used = json.loads(row["settings"])

@@ -118,6 +118,7 @@ def test_a_crawl_that_meets_faults_and_kills_ends_as_an_undisturbed_one(site, is
         pd.testing.assert_frame_equal(*(table.sort_values(list(table), ignore_index=True) for table in tables))
 
 
+@pytest.mark.slow
 def test_the_cap_is_reported_and_dumps_and_the_crawl_share_their_authors(reddit, isogloss, tmp_path, monkeypatch):
     out, dump = tmp_path / "out", tmp_path / "RC_2016-06.ndjson"
     top = reddit.submit("europe", "ann_1", "ann asks", "Ohio")
@@ -130,12 +131,13 @@ def test_the_cap_is_reported_and_dumps_and_the_crawl_share_their_authors(reddit,
     # Under the last id Reddit has a deleted post of another time.
     filed = [reddit.posts[replies[-1]], {"id": "old", "body": "ann of old"}, {"id": stranger[3:], "body": "ann's own"}]
     write_ndjson(dump, [{"author": "Ann_1", "subreddit": "pics", "created_utc": 1.4e9} | row for row in filed])
-    assert "Kept 0 of 3" in isogloss("run", dump, "--out", out, "--until", "ingest").err
+    assert "no row has flair" in isogloss("run", dump, "--out", out, "--until", "ingest").err
     reddit.faults["^/comments"] = chain([None], repeat(404))
 
     result = isogloss("crawl", "--out", out, "--set", "crawl.subreddits=[europe]")
     assert "r/europe: hit Reddit's cap of 1,000 items" in result.err
     assert "1 of the authors: hit Reddit's cap of 1,000 items" in result.err
+    assert isogloss("run", dump, "--out", out, "--until", "ingest").code == 0
     inputs = read_table(out, "inputs").set_index("source")
     assert inputs[["kept", "duplicate"]].T.to_dict("list") == {str(dump): [3, 0], "crawl": [1000, 1]}
 
@@ -159,6 +161,7 @@ def test_threads_that_always_fail_stop_one_crawl_and_not_the_next(reddit, job):
     assert read_table(job.workspace.root, "crawled").id.tolist() == threads[:1]
 
 
+@pytest.mark.slow
 def test_a_removed_post_loses_its_text_and_returns(reddit, isogloss, tmp_path):
     out, dump = tmp_path / "out", tmp_path / "RC_2016-06.ndjson"
     top = reddit.submit("europe", "ann_1", "crawled text", "Ohio")

@@ -39,6 +39,7 @@ def test_a_link_in_place_of_an_own_file_is_not_taken_for_a_deletion(tmp_path):
         storage.remove(tmp_path / "index.html")
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("spark")
 def test_an_author_is_found_in_old_versions_and_in_the_work_of_a_run_that_failed(isogloss, tmp_path):
     def file_by(name):

@@ -147,6 +147,7 @@ def test_html_and_formulas_stay_text(demo, tmp_path, visit, isogloss):
     assert exported(page).loc[1, ["expression", "counterpart"]].tolist() == [f"'{FORMULA}", "'@sum(1)"]
 
 
+@pytest.mark.slow
 def test_130000_expressions_stay_under_15_mb_and_make_few_elements(demo, tmp_path, visit):
     study, rng, size = copied(demo, tmp_path), np.random.default_rng(0), 130_000
     # Random words and figures pack worse than real ones.

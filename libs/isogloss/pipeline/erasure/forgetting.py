@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 
 from isogloss.pipeline.erasure import tombstones, traces
 from isogloss.pipeline.erasure.erasing import erase
-from isogloss.pipeline.merging import REMOVED, from_reddit, given_id
+from isogloss.pipeline.merging import REMOVED, from_reddit, given_id, is_numbered
 from isogloss.pipeline.stage import Job
 from isogloss.workspace.storage import write_text
 
@@ -42,18 +42,22 @@ class Erasure(NamedTuple):
 def forget(job: Job, author_ids: Collection[str], post_keys: Collection[PostKey]) -> Erasure:
     tables = job.tables
     authors = job.spark.createDataFrame([(value,) for value in author_ids], "author_id string")
-    fields = ("id", "author_id", "parent_id", "created_at", "body")
-    comments, crawled = (tables.read_or_empty(name).select(*fields) for name in ("comments", "crawled"))
-    posts, named = comments.union(crawled), _frame(job, post_keys)
+    fields = ("id", "author_id", "parent_id", "subreddit", "created_at", "body")
+    comments = tables.read_or_empty("comments").select(*fields, "line")
+    posts = comments.union(tables.read_or_empty("crawled").select(*fields, F.lit(None)))
+    named = _frame(job, post_keys)
     # An author's posts are barred one by one too, since a later dump may have them under "[deleted]".
     hit = posts.join(authors, "author_id", "left_semi").unionByName(_among(posts, named)).persist()
     shared_ids = comments.where(F.col("id") != given_id()).select(given_id().alias("shared")).distinct()
     # Another export may number its own rows alike.
-    is_ambiguous = F.col("shared").isNotNull() | (given_id().rlike(r"^\d+$") & ~from_reddit())
+    is_ambiguous = F.col("shared").isNotNull() | (is_numbered() & ~from_reddit())
     key = F.when(is_ambiguous, tombstones.namesake_key()).otherwise(tombstones.post_key("id"))
     keys = hit.join(shared_ids, given_id() == F.col("shared"), "left").select(key.alias("key"))
     unknown_ids = named.where("seconds is null").select(F.col("named").alias("id")).join(hit, "id", "left_anti")
-    keys = keys.union(unknown_ids.select(tombstones.post_key("id")))
+    keys = keys.union(hit.where(~from_reddit()).select(tombstones.line_key()).dropna())
+    # Once 5 is erased, barring it as typed would take 5~2 as well.
+    unshared = unknown_ids.join(shared_ids, F.col("id") == F.col("shared"), "left_anti")
+    keys = keys.union(unshared.select(tombstones.post_key("id")))
     keys = keys.union(authors.select(tombstones.author_key("author_id")))
     erased = hit.select("id").distinct().count()
     unmatched = unknown_ids.union(authors.join(hit, "author_id", "left_anti")).count()

@@ -4,7 +4,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from isogloss.corpus.posts import GONE
-from isogloss.pipeline.merging import REMOVED, given_id, sameness
+from isogloss.pipeline.merging import REMOVED, given_id, is_threaded, sameness
 from isogloss.pipeline.spark.tables import Tables
 
 _QUOTED_LINE = r"(?m)^ {0,3}>.*$"
@@ -19,9 +19,14 @@ def post_key(post_id: str | Column) -> Column:
     return _key("post", post_id)
 
 
-def namesake_key() -> Column:
+def namesake_key(is_reddits: Column | None = None) -> Column:
     """For one of several posts with the same id."""
-    return _key("namesake", F.concat_ws(" ", given_id(), sameness()))
+    return _key("namesake", F.concat_ws(" ", given_id(), sameness(is_reddits)))
+
+
+def line_key() -> Column:
+    """For a post whose id or author is made from its columns, and so changes with the settings. Null if there is none."""
+    return _key("line", F.when(~F.col("body").isin(*GONE), F.concat(F.col("line").cast("string"), F.lit(" "), "body")))
 
 
 def _key(kind: str, value: str | Column) -> Column:
@@ -40,18 +45,25 @@ def marked(tables: Tables, posts: DataFrame) -> DataFrame:
         by_author=author_key("author_id"),
         by_id=post_key(given_id()),
         as_namesake=namesake_key(),
+        by_line=line_key() if "line" in posts.columns else None,
         parent=post_key("parent_id"),
         parent_author=author_key("parent_author_id"),
     )
     answers_forgotten = F.col("parent") | F.col("parent_author")
     body = F.when(answers_forgotten, F.regexp_replace("body", _QUOTED_LINE, ERASED_QUOTE)).otherwise(F.col("body"))
     changes = {
-        "is_forgotten": F.col("by_author") | F.col("by_id") | F.col("as_namesake"),
+        "is_forgotten": F.col("by_author") | F.col("by_id") | F.col("as_namesake") | F.col("by_line"),
         "is_scrubbed": (body != F.col("body")) | (answers_forgotten & F.col("parent_author_id").isNotNull()),
         "body": body,
         "parent_author_id": F.when(~answers_forgotten, F.col("parent_author_id")),
     }
     return flagged.withColumns(changes).select(*posts.columns, "is_forgotten", "is_scrubbed")
+
+
+def formerly_barred(tables: Tables, formers: DataFrame) -> DataFrame:
+    """Those readings of format 1 that its keys bar. It took every threaded row for Reddit's."""
+    flagged = _flagged(tables, formers, by_id=post_key("id"), as_namesake=namesake_key(is_threaded()))
+    return flagged.where("by_id or as_namesake")
 
 
 def judged(tables: Tables, posts: DataFrame) -> DataFrame:
@@ -70,12 +82,13 @@ def marked_sentences(tables: Tables, sentences: DataFrame) -> DataFrame:
     return flagged.select(*sentences.columns, (F.col("by_author") | F.col("by_id")).alias("is_forgotten"))
 
 
-def _flagged(tables: Tables, rows: DataFrame, **keys: Column) -> DataFrame:
+def _flagged(tables: Tables, rows: DataFrame, **keys: Column | None) -> DataFrame:
     """A column for each key, that tells whether it is among the forgotten."""
     if tables.state("forgotten") is None:
         return rows.withColumns(dict.fromkeys(keys, F.lit(False)))
     forgotten = tables.read("forgotten").distinct()
-    for name, key in keys.items():
+    rows = rows.withColumns({name: F.lit(False) for name, key in keys.items() if key is None})
+    for name, key in ((name, key) for name, key in keys.items() if key is not None):
         # Null keys would all go to one task, and no author's id is a key.
         matches = F.coalesce(key, "author_id") == F.col(name)
         rows = rows.join(forgotten.toDF(name), matches, "left").withColumn(name, F.col(name).isNotNull())

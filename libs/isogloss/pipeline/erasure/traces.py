@@ -17,7 +17,7 @@ AUTHOR_TABLES = ("sentences", "authors", "flairs", "crawl_log")
 
 def stored_posts(job: Job) -> DataFrame:
     """Every stored copy of a post, with `is_forgotten`, `is_withheld` and `is_scrubbed`."""
-    return tombstones.judged(job.tables, _all_versions(job, POST_TABLES, ddl("crawled")))
+    return tombstones.judged(job.tables, _all_versions(job, POST_TABLES, ddl("comments")))
 
 
 def any_stored(job: Job) -> bool:

@@ -163,7 +163,7 @@ def _judged(job: Job, reused: list[Source], found: DataFrame, members: DataFrame
 def _with_formerly_forgotten(job: Job, posts: DataFrame, formers: DataFrame) -> DataFrame:
     if not job.tables.state("forgotten"):
         return posts
-    barred = tombstones.marked(job.tables, formers).where("is_forgotten").select("source", "line").distinct()
+    barred = tombstones.formerly_barred(job.tables, formers).select("source", "line").distinct()
     posts = posts.join(barred.withColumn("was_forgotten", F.lit(True)), ["source", "line"], "left")
     return posts.withColumn("is_forgotten", F.col("is_forgotten") | F.col("was_forgotten").isNotNull())
 

@@ -1,0 +1,50 @@
+"""The benchmarks, on a finished workspace."""
+
+import json
+import os
+from unittest.mock import patch
+
+import pandas as pd
+
+from isogloss.bench import plain
+from isogloss.pipeline.stages.scores import CANDIDATES_PER_DRAW
+from isogloss.workspace.folder import Workspace
+from isogloss.workspace.settings import settings_for
+from support import read_table, scores_of
+
+
+def test_the_benchmarks_take_a_workspaces_text_models_and_settings(made_tiny_study, isogloss):
+    def figures(*arguments):
+        result = isogloss("bench", *arguments, "--format", "json")
+        assert result.code == 0, result.err
+        return json.loads(result.out)
+
+    inference = figures("inference", made_tiny_study, "--size", "24")
+    assert inference["baseline"].startswith("Captum")
+    assert inference["correlation"] > 0.99
+
+    options = ["--expressions", "12", "--reference-draws", "60", "--set", "scoring.min_count=20"]
+    scoring = figures("scoring", made_tiny_study, *options)
+    assert scoring["timed_on"] == "everything"
+    assert scoring["expressions"] == (scores_of(made_tiny_study).occurrences >= 20).sum()
+    assert scoring["contexts"] == 4 * scoring["expressions"]
+    assert scoring["textbook_contexts"] == len(read_table(made_tiny_study, "phrases"))
+    assert scoring["pearson"] > 0.9
+
+
+def test_the_plain_process_does_the_work_of_the_spark_stages(made_tiny_study, tmp_path):
+    # Training is cut short, so only the later stages can agree with the study's.
+    study, short = made_tiny_study, ["filter.epochs=0.1", "filter.min_steps=0", "classifier.min_steps=0"]
+    settings = settings_for(Workspace(study), None, short)
+    with patch.dict(os.environ):
+        plain.run(study, tmp_path / "plain", settings, cores=2)
+    ours = {name: pd.read_parquet(tmp_path / "plain" / f"{name}.parquet") for name in plain.STAGES}
+    assert set(ours["filter"].sentence_id) == set(read_table(study, "filtered_sentences").sentence_id)
+    assert set(ours["classifier"].sentence_id) == set(read_table(study, "test_predictions").sentence_id)
+    assert len(ours["phrases"]) == len(read_table(study, "phrases"))
+    scores, expected = ours["scores"].set_index("expression").score.sort_index(), scores_of(study).score
+    assert scores.index.equals(expected.index)
+    # Only Spark thins frequent expressions, and the others get the very same draws.
+    whole = scores_of(study).occurrences <= CANDIDATES_PER_DRAW * settings.scoring.budget
+    assert whole.any()
+    pd.testing.assert_series_equal(scores[whole], expected[whole], atol=1e-4, rtol=0)
