@@ -1,8 +1,11 @@
 import json
 from itertools import product
 
+import pytest
 from nltk import Tree
 
+from isogloss.errors import UserError
+from isogloss.phrases.train_parser import train_parser
 from isogloss.phrases.treebank import read_trees, score_trees
 
 
@@ -33,3 +36,11 @@ def test_the_job_trains_a_parser_that_the_parse_command_loads(isogloss, tmp_path
     assert json.loads(result.out)["test"]["labelled_f1"] > 95
     parsed = isogloss("parse", "--parser", tmp_path / "parser", stdin="the pig saw a hen").out
     assert parsed == "(TOP (S (NP (DT the) (NN pig)) (VP (VBD saw) (NP (DT a) (NN hen)))))\n"
+
+
+@pytest.mark.parametrize("out", [".", "config.json"])
+def test_what_is_not_a_parser_is_refused_before_training(tmp_path, out):
+    (tmp_path / "config.json").write_text("mine")
+    with pytest.raises(UserError, match="Give --out a new folder"):
+        train_parser(tmp_path, [], tmp_path / out, epochs=1, seed=0)
+    assert (tmp_path / "config.json").read_text() == "mine"

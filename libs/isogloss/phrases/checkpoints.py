@@ -8,6 +8,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoModel
 
+from isogloss.errors import UserError
 from isogloss.models.hub import model_folder
 from isogloss.phrases.benepar_adapter import build_chart_parser
 from isogloss.phrases.locate import BENEPAR_WEIGHTS, HEAD_WEIGHTS
@@ -35,6 +36,16 @@ def load_chart_parser(folder: Path) -> Any:
         weights.pop(f"{ENCODER_PREFIX}embeddings.position_ids", None)
     parser.load_state_dict(weights)
     return parser.eval()
+
+
+def check_may_save(folder: Path) -> None:
+    """Saving replaces config.json, which anywhere but beside a head is someone else's."""
+    if not folder.exists() or (folder / HEAD_WEIGHTS).is_file():
+        return
+    if not folder.is_dir() or any(folder.iterdir()):
+        raise UserError(
+            f"{folder} is neither an empty folder nor one that train-parser wrote. Give --out a new folder."
+        )
 
 
 def save_head(parser: Any, config: dict[str, Any], folder: Path) -> None:

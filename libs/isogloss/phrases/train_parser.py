@@ -14,7 +14,7 @@ from torch.nn.functional import cross_entropy
 
 from isogloss.errors import UserError
 from isogloss.models.device import Hardware, choose_hardware
-from isogloss.phrases.checkpoints import head_over_frozen_encoder, save_head
+from isogloss.phrases.checkpoints import check_may_save, head_over_frozen_encoder, save_head
 from isogloss.phrases.parser import Parser, Words
 from isogloss.phrases.treebank import read_trees, score_trees, split_files, tree_files
 from isogloss.progress import progress
@@ -58,6 +58,7 @@ class _RecordedEncoder(nn.Module):
 
 def train_parser(gold: Path, silver: Sequence[Path], out: Path, epochs: int, seed: int) -> dict[str, Any]:
     """Train on most of `gold` and all of `silver`, save to `out`, and score the held-out files of `gold`."""
+    check_may_save(out)
     splits = split_files(tree_files(gold))
     if not splits["validation"]:
         raise UserError(f"{gold} has too few files to hold some out. Split its trees into 8 files or more.")
