@@ -1,7 +1,9 @@
 import pytest
 
 from isogloss.config.loading import load_settings
+from isogloss.corpus.census import Census
 from isogloss.corpus.grouping import Grouping, layout_for
+from isogloss.corpus.selection import Kept, Selector
 from isogloss.errors import UserError
 from support import BY_COUNTRY_COLUMN
 
@@ -38,3 +40,17 @@ def test_a_whole_number_matches_however_it_is_written():
 def test_authors_are_no_groups(overrides):
     with pytest.raises(UserError, match="names the authors"):
         layout_for(load_settings(overrides=[*BY_COUNTRY_COLUMN, *overrides]))
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.csv", "id,text\n1,Hi"), ("a.ndjson", '{"text": "Hi"}')])
+def test_rows_with_no_label_take_their_folders(tmp_path, name, content):
+    settings = load_settings(overrides=BY_COUNTRY_COLUMN)
+    *paths, stray = [tmp_path / folder / name for folder in ("US", "uk", "other")]
+    for path in [*paths, stray]:
+        path.parent.mkdir()
+        path.write_text(content)
+    found = [own for path in paths for own in Selector(settings, b"secret").labelled(path)]
+    assert [own.post.label for own in found if isinstance(own, Kept)] == ["US", "GB"]
+    assert not Census(settings, paths).missing
+    with pytest.raises(UserError, match="in a folder named for its value"):
+        list(Selector(settings, b"secret").labelled(stray))

@@ -94,6 +94,20 @@ def test_real_dumps_are_read_whole(real_data, name, rows):
         ({"subreddit": "tea"}, ["input.markdown=false"], False),
     ],
 )
-def test_only_reddits_text_is_markdown_and_escaped(tmp_path, fields, overrides, is_markdown):
-    (post,) = read_json(tmp_path, fields | {"country": "US", "body": "a &gt; b"}, *overrides)
-    assert (post.is_markdown, post.body) == (is_markdown, "a > b" if is_markdown else "a &gt; b")
+def test_only_reddits_text_is_markdown(tmp_path, fields, overrides, is_markdown):
+    (post,) = read_json(tmp_path, fields | {"country": "US", "body": "<b>a</b> &gt; b"}, *overrides)
+    assert (post.is_markdown, post.body) == (is_markdown, "<b>a</b> > b" if is_markdown else "a > b")
+
+
+@pytest.mark.parametrize(
+    ("text", "body"),
+    [
+        ("I don&#39;t <b>mind</b> fish &amp; chips", "I don't mind fish & chips"),
+        ('<p>Try <a href="http://a.example" rel=me>this one</a></p><p>Or not</p>', "Try this one\n\n\n\nOr not"),
+        ('Hi <a href="https://a.example/@Ann">@<span>Ann</span></a>, &#64;Bob', "Hi u/[user], u/[user]"),
+        ('Ask <a href="/u/Ann">Ann</a>', "Ask u/[user]"),
+        *((text, text) for text in ["a < b <3 AT&T", "x <b and y> z <sigh>", "R&D; cut&copy it &notes;"]),
+    ],
+)
+def test_html_outside_reddit_gives_its_words(tmp_path, text, body):
+    assert read_rows(tmp_path, {"text": text})[0].body == body

@@ -63,11 +63,13 @@ class Census:
     def _read(self, path: InputPath, layout: Layout) -> bool:
         """Whether it was read to its end."""
         label_of_all = self._grouping.label_of_file(path) if kind_of(path) == "text" else None
+        folder_label = layout.folder_label(path)
         for fields in _fields(path, layout):
             if self.rows >= MAX_ROWS or not self.missing:
                 return False
             self.rows += 1
-            subreddit, label = place_and_label(fields.get("subreddit"), label_of_all or fields.get("label"))
+            own_label = folder_label if fields.get("label") in (None, "") else fields["label"]
+            subreddit, label = place_and_label(fields.get("subreddit"), label_of_all or own_label)
             if self._groups.by_flair and not label_of_all:
                 self._count_flair(fields, subreddit)
             else:

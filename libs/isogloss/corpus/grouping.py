@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 
 import pycountry
@@ -33,7 +34,8 @@ def layout_for(settings: Settings) -> Layout:
     if groups.column and folded(groups.column) in map(folded, authors):
         raise UserError("groups.column names the authors, and isogloss compares groups only. Choose another.")
     named = {field: name for field, name in given.items() if name}
-    return Layout(named, options.encoding, options.encodings, REQUIRED_FIELDS[groups.by], options.markdown)
+    layout = Layout(named, options.encoding, options.encodings, REQUIRED_FIELDS[groups.by], options.markdown)
+    return replace(layout, folder_label=Grouping(groups).label_of_folder) if groups.by == "column" else layout
 
 
 def _folded_label(label: str) -> str:
@@ -65,13 +67,19 @@ class Grouping:
 
     def label_of_file(self, path: InputPath) -> str:
         """A text file's group: its folder's, where there is a folder for each group, or else its own name's."""
-        for folder in path.parents:
-            if self._is_one_of_several(folder):
-                return self._group_named(folder.name) or folder.name
+        if label := self.label_of_folder(path):
+            return label
         own, folder_name = group_of(path), path.parent.name
         # A folder on its own must be plain about it: `reading` is also a town.
         is_plain = self.side_of_label(folder_name) or folder_name.upper() == "UK" or _is_countrys_name(folder_name)
         return self._group_named(own) or (is_plain and self._group_named(folder_name)) or mask_paths(own)
+
+    def label_of_folder(self, path: InputPath) -> str | None:
+        """Only where folders side by side are named for groups."""
+        for folder in path.parents:
+            if self._is_one_of_several(folder):
+                return self._group_named(folder.name)
+        return None
 
     def _has_group_beside(self, folder: InputPath) -> bool:
         if not (group := self._group_named(folder.name)):

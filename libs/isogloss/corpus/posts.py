@@ -12,10 +12,11 @@ import msgspec
 import numpy as np
 
 from isogloss.corpus.dates import AmbiguousDateError, parse_time
+from isogloss.corpus.html_text import without_html
 from isogloss.corpus.overwritten import is_overwritten
 from isogloss.corpus.privacy import could_be_a_word, mask_mentions, mask_name, mask_profile, pseudonym
 from isogloss.corpus.readers.files import InputPath
-from isogloss.corpus.readers.layout import FLAIR_FIELDS, Layout, Meta, PlainRow, Record, plain_fields
+from isogloss.corpus.readers.layout import FLAIR_FIELDS, WHOLE_BODY, Layout, Meta, PlainRow, Record, plain_fields
 from isogloss.corpus.readers.records import read_blocks
 from isogloss.errors import UserError
 
@@ -75,10 +76,11 @@ class PostReader:
     def deletion(self, row: PlainRow) -> Deletion | None:
         """As the row's post would tell it. Dumps hold millions, so a comment's is made without the post."""
         gone = GONE[0] if _is_deleted_later(row.meta) else gone_as(row.body or "")
-        if not (gone or (row.title is not None and (gone_as(row.title) or gone_as(str(row.selftext))))):
+        if not (gone or (row.title is not None and (row.title in GONE or gone_as(str(row.selftext))))):
             return None
         comment_id = row.title is None and (_identifier(row.id) or "").removeprefix("t1_")
-        if not comment_id:
+        # Only the whole row can tell whether a post with no subreddit is Reddit's.
+        if not (comment_id and (row.subreddit or row.body in GONE)):
             post = self.from_fields(plain_fields(row))
             return None if isinstance(post, str) else post.deletion()
         return Deletion(comment_id, parse_time(row.created, self.day_first), gone) if gone else None
@@ -90,8 +92,9 @@ class PostReader:
             return "no text"
         if isinstance(get("author"), (list, dict)):
             return "an author that is not one name"
-        is_markdown = _is_from_reddit(fields) if self.layout.markdown is None else self.layout.markdown
-        gone = GONE[0] if _is_deleted_later(get("meta")) else gone_as(str(body))
+        is_reddits = _is_from_reddit(fields)
+        is_markdown = is_reddits if self.layout.markdown is None else self.layout.markdown
+        gone = GONE[0] if _is_deleted_later(get("meta")) else gone_as(str(body), is_reddits and not is_submission)
         body = gone or plain_text(str(body), is_markdown)
         created = parse_time(get("created"), self.day_first)
         subreddit, label = place_and_label(get("subreddit"), get("label"))
@@ -120,7 +123,7 @@ class PostReader:
 
 
 def raw_text(fields: dict[str, Any]) -> Any:
-    return _submission_text(fields) if _is_submission(fields) else fields["body"]
+    return _submission_text(fields) if _is_submission(fields) else fields.get(WHOLE_BODY) or fields["body"]
 
 
 def _is_submission(fields: dict[str, Any]) -> bool:
@@ -129,9 +132,9 @@ def _is_submission(fields: dict[str, Any]) -> bool:
     return get("body") is None or bool(get("title") and not (get("parent_id") or get("link_id")))
 
 
-def gone_as(text: str) -> str | None:
+def gone_as(text: str, may_be_overwritten: bool = True) -> str | None:
     """The mark that stands for a text which is deleted, removed or overwritten."""
-    return text if text in GONE else GONE[0] if is_overwritten(text) else None
+    return text if text in GONE else GONE[0] if may_be_overwritten and is_overwritten(text) else None
 
 
 def _is_from_reddit(fields: dict[str, Any]) -> bool:
@@ -168,9 +171,10 @@ def place_and_label(subreddit: Any, label: Any) -> tuple[str | None, str | None]
     return masked, masked if label == subreddit else label
 
 
-def plain_text(text: str, is_escaped: bool = True) -> str:
-    """Reddit's dumps escape &, < and >."""
-    return mask_mentions((unescape(text) if is_escaped and "&" in text else text).replace("\r\n", "\n"))
+def plain_text(text: str, is_markdown: bool = True) -> str:
+    """Reddit's dumps escape &, < and >. Other sites' exports hold HTML, which can hide a mention."""
+    text = (unescape(text) if "&" in text else text) if is_markdown else without_html(text)
+    return mask_mentions(text.replace("\r\n", "\n"))
 
 
 def _stripped(value: Any) -> str | None:
@@ -204,9 +208,11 @@ def content_digest(
 
 
 def _submission_text(fields: dict[str, Any]) -> str | None:
-    parts = [str(fields[name]) for name in ("title", "selftext", "body") if fields.get(name) is not None]
+    parts = {name: str(fields[name]) for name in ("title", "selftext", "body") if fields.get(name) is not None}
+    # A title cannot be edited, so no tool has overwritten it.
+    marks = (gone_as(text, name != "title" and _is_from_reddit(fields)) for name, text in parts.items())
     # Reddit goes on showing a deleted submission's title, but it is deleted content too.
-    return next(filter(None, map(gone_as, parts)), "\n\n".join(filter(None, parts))) if parts else None
+    return next(filter(None, marks), "\n\n".join(filter(None, parts.values()))) if parts else None
 
 
 def _submission_id(given: str) -> str:

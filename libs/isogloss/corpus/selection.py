@@ -106,16 +106,19 @@ class Selector:
     def labelled(self, path: InputPath, on_bytes: OnBytes = None) -> Iterator[Kept | Dropped | Reject | FormerPost]:
         """The one pass of grouping by subreddit or column, and over a text file of one group."""
         label_of_all = self._grouping.label_of_file(path) if kind_of(path) == "text" else None
+        folder_label = None if label_of_all else self._reader.layout.folder_label(path)
         others: defaultdict[str | None, int] = defaultdict(int)
         for block in self._blocks(path, on_bytes):
             for index, row in enumerate(block.plain_rows()):
                 if row is not None:
-                    label, wanted = self._verdict(row.subreddit, row.label)
+                    label, wanted = self._verdict(row.subreddit, row.label or folder_label)
                     if not wanted:
                         others[label] += 1
                         continue
                 if (record := block.record(index, row)) is None:
                     continue
+                if folder_label and isinstance(record[1], dict) and record[1].get("label") in (None, ""):
+                    record[1]["label"] = folder_label
                 if isinstance(post := self._reader.post(path, record), str):
                     yield Reject(record[0], post)
                     continue

@@ -25,7 +25,13 @@ def test_a_longer_text_beside_a_usual_one_is_asked_about(tmp_path):
     assert "both 'comment' and 'essay'" in refusal(table(tmp_path, comment="checked", essay=PROSE))
 
 
-@pytest.mark.parametrize("name", ["reviewer_id", "reviewerName", "post_author", "Posted By", "customer", "handle"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("reviewer_id", "reviewerName", "post_author", "Posted By", "customer", "handle"),
+        *("pseudonym", "alias", "nick", "E-mail", "subject_id", "PatientID", "employee_no", "WorkerId"),
+    ],
+)
 def test_a_likely_author_is_asked_about(tmp_path, name):
     path = table(tmp_path, text=["one", "two"], **{name: "ann"})
     assert f"--set 'input.author_column={name}'" in refusal(path)
@@ -45,7 +51,13 @@ def test_a_books_author_is_not_taken_for_its_reviewers(tmp_path):
 @pytest.mark.parametrize(
     "columns",
     [
-        {"author_flair_text": "Ohio", "user_location": "Leeds", "parent_author": "bob", "name": "t1_a"},
+        {
+            "author_flair_text": "Ohio",
+            "user_location": "Leeds",
+            "parent_author": "bob",
+            "name": "t1_a",
+            "subject": "Tea",
+        },
         {"author": ["ann", "bob"], "author_fullname": ["t2_a", "t2_b"], "body_html": PROSE, "parent_comment": PROSE},
         {"author": "ann", "post_author": ["bob", "cy"], "product_description": PROSE, "reviewer": None},
     ],
@@ -68,3 +80,25 @@ def test_every_column_can_be_named_and_must_then_be_there(tmp_path):
     post = posts_under(path, *named)[1]
     assert (post.id, post.parent_id, post.created_at.day, post.subreddit, post.flair) == ("2", "1", 14, "tea", "Ohio")
     assert "no column 'when'. Check input.time_column" in refusal(path, *named, "input.time_column=when")
+
+
+@pytest.mark.parametrize("save", ["to_csv", "to_excel", "to_parquet", "to_json"])
+@pytest.mark.parametrize(("own_id", "text"), [("comment_id", "body"), ("id", "comment"), ("id", "commentText")])
+def test_a_title_beside_a_comment_is_the_threads(tmp_path, save, own_id, text):
+    path = tmp_path / f"a.{save.removeprefix('to_').replace('excel', 'xlsx')}"
+    frame = pd.DataFrame({own_id: ["a", "b"], "title": ["[deleted]", "Tea"], text: "Yes", "country": "US"})
+    getattr(frame, save)(path, **{"orient": "records", "lines": True} if save == "to_json" else {"index": False})
+    assert [(post.id, post.body) for post in posts_under(path)] == [("a", "Yes"), ("b", "Yes")]
+
+
+def test_a_title_that_several_authors_share_is_asked_about(tmp_path):
+    path = table(tmp_path, id=["a", "b"], author=["ann", "bob"], title="Tea", body="Yes")
+    assert "Set input.title_column to none" in refusal(path)
+    for column, expected in {"none": ("a", "Yes"), "title": ("t3_a", "Tea\n\nYes")}.items():
+        post = posts_under(path, f"input.title_column={column}")[0]
+        assert (post.id, post.body) == expected
+
+
+def test_a_tables_long_tweets_are_read_whole(tmp_path):
+    path = table(tmp_path, text=["Short", "It bl…"], **{"extended_tweet.full_text": [None, PROSE]})
+    assert [post.body for post in posts_under(path)] == ["Short", PROSE]

@@ -25,9 +25,9 @@ def table_records(path: InputPath, text: IO[str], layout: Layout) -> Iterator[Re
     rows = _filled_rows(path, chain(head[header_line:], lines), separator, header_line)
     rows = (row for row in rows if row[1] != header.cells)
     first = list(islice(rows, SAMPLE_ROWS))
-    layout.columns(path, sample_of(header.cells, [cells for _, cells in first]))
+    positions = header.positions_of(layout.columns(path, sample_of(header.cells, [cells for _, cells in first])))
     for number, cells in chain(first, rows):
-        yield number, _table_fields(cells, len(header.cells), header.positions)
+        yield number, _table_fields(cells, len(header.cells), positions)
 
 
 def _filled_rows(path: InputPath, lines: Iterator[str], separator: str, above: int) -> Iterator[tuple[int, list[str]]]:

@@ -19,6 +19,9 @@ class Header(NamedTuple):
     cells: list[str]
     positions: dict[str, int]
 
+    def positions_of(self, columns: Mapping[str, str]) -> dict[str, int]:
+        return {field: self.cells.index(name) for field, name in columns.items()}
+
     def check_unique(self, path: InputPath) -> None:
         names = list(map(folded, self.cells))
         for position in self.positions.values():

@@ -1,7 +1,7 @@
 """Which of a file's columns holds which field."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol, cast
@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 
 from isogloss.corpus.readers.files import InputPath
 from isogloss.corpus.readers.header import folded, match_columns
-from isogloss.corpus.readers.likely_columns import Sample, likely_authors, likely_texts
+from isogloss.corpus.readers.likely_columns import Sample, is_shared_title, likely_authors, likely_texts
 from isogloss.errors import UserError
 
 # The rows by which a file's columns are judged.
@@ -45,6 +45,11 @@ SETTINGS = {field: f"{field}_column" for field in COLUMN_NAMES} | {
     "parent_id": "parent_column",
     "link_id": "thread_column",
 }
+# No part of the post, but format 1 read it as one and barred forgotten posts by that reading.
+THREAD_TITLE = "thread_title"
+# Twitter cuts a long tweet's `text` short, and gives the whole in another column of those rows alone.
+WHOLE_BODY = "whole_body"
+_WHOLE_BODY_NAMES = ("extended_tweet.full_text", "note_tweet.text")
 # ConvoKit files these under `meta`.
 _META_FIELDS = ("subreddit", *FLAIR_FIELDS)
 
@@ -88,6 +93,8 @@ class Layout:
     required: tuple[str, ...] = ()
     # None leaves it to each post: Reddit's are, and others are not.
     markdown: bool | None = None
+    # The label of a file's rows that have none of their own.
+    folder_label: Callable[[InputPath], str | None] = lambda _: None
 
     @cached_property
     def wanted(self) -> dict[str, list[str]]:
@@ -103,10 +110,17 @@ class Layout:
         for field, name in self.named.items():
             is_absent = name.casefold() == NO_COLUMN and field != "label"
             wanted[field] = [] if is_absent else [place + name for place in ("", "meta.", "speaker.", "conversation.")]
+        if self.named.get("body", "text").removeprefix(beside_text) in ("text", "full_text"):
+            wanted[WHOLE_BODY] = [beside_text + name for name in _WHOLE_BODY_NAMES]
         return wanted
 
     def match(self, names: Iterable[str]) -> dict[str, str]:
-        return match_columns(names, self.wanted)
+        found = match_columns(names, self.wanted)
+        # Beside a comment, a title is that of the thread or the video.
+        is_comment = "body" in found and any(folded(found.get(own, "")).startswith("comment") for own in ("id", "body"))
+        if is_comment and "title" in found and "title" not in self.named:
+            found[THREAD_TITLE] = found.pop("title")
+        return found
 
     def columns(self, path: InputPath, sample: Sample, is_sparse: bool = False) -> dict[str, str]:
         """The file's own name for each field, once it is sure that none that matters is missing or mistaken.
@@ -117,11 +131,15 @@ class Layout:
         present = {"flair" if field in FLAIR_FIELDS else field for field in found} | set(found)
         needed = [] if "title" in found else ["body"]
         needed += [field for field in self.named if self.wanted[field]]
+        if "label" in self.named and "label" not in found and self.folder_label(path):
+            present.add("label")
+            needed.remove("label")
         for field in needed:
             if field not in found:
                 raise self._lacking(path, field, sample)
         self._check_text(path, sample, found)
         self._check_author(path, sample, found)
+        self._check_title(path, sample, found)
         for field in () if is_sparse else self.required:
             if field not in present:
                 raise self._lacking(path, field, sample)
@@ -150,6 +168,13 @@ class Layout:
                 f"If no column is, set input.author_column to {NO_COLUMN}."
             )
 
+    def _check_title(self, path: InputPath, sample: Sample, found: dict[str, str]) -> None:
+        if "title" not in self.named and {"title", "body"} <= found.keys() and is_shared_title(sample, found):
+            raise UserError(
+                f"{path} has the same '{found['title']}' for several authors, so it may not be their own words. "
+                f"Set input.title_column to {NO_COLUMN} to leave it out, or to '{found['title']}' to read it."
+            )
+
     def _lacking(self, path: InputPath, field: str, sample: Sample) -> UserError:
         name = self.named[field] if field in self.named and self.wanted[field] else COLUMN_NAMES[field][0]
         setting = "groups.column" if field == "label" else f"input.{SETTINGS[field]}"
@@ -161,6 +186,7 @@ class Layout:
         mend = f"Check {setting}" if field in self.named else f"Name it with {setting}"
         mend += f" (perhaps '{likely[0]}')" if likely else ""
         mend += ", or choose another groups.by" if field in self.required and field != "label" else ""
+        mend += ", or put each side's files in a folder named for its value" if field == "label" else ""
         return UserError(f"{path} has no column '{name}'. {mend}.")
 
 
@@ -170,7 +196,8 @@ def plain_fields(row: PlainRow) -> dict[str, Any]:
 
 def with_text(fields: dict[str, Any]) -> dict[str, Any]:
     """In a table, an empty cell is an empty text and not a missing field."""
-    return fields if fields.get("body") is not None or fields.get("title") else fields | {"body": ""}
+    has_text = fields.get("body") is not None or fields.get("title") or fields.get("selftext")
+    return fields if has_text else fields | {"body": ""}
 
 
 def sample_of(header: list[str], rows: list[list[Any]]) -> Sample:

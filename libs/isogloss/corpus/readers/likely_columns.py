@@ -11,11 +11,15 @@ Sample = Mapping[str, Sequence[Any]]
 MIN_PROSE_WORDS = 4
 _PERSON = (
     "author|user|reviewer|speaker|writer|poster|commenter|sender|owner|creator|customer|member|participant|respondent"
-    "|student|learner|account|person|profile|blogger|redditor|contributor|guest"
+    "|student|learner|account|person|profile|blogger|redditor|contributor|guest|patient|employee|worker|annotator"
+    "|client|candidate|applicant|interviewee|informant|volunteer|pupil|teacher|player|buyer|caller|tweeter|uploader"
 )
 _IDENTIFIER = "id|ids|name|names|key|hash|uuid|handle|login|nick|no|number|code|str|screen|display|full|email"
 _AUTHOR = re.compile(
     rf"(^| )(({_PERSON})s?( ?({_IDENTIFIER}))*|(screen|display|nick) ?name|handle|login|uid"
+    r"|pseudonym|alias|nick|e ?mail( ?address)?|pid"
+    # Alone, these are as likely a topic or a kind.
+    rf"|(subject|subj|child|staff|agent|individual)( ?({_IDENTIFIER}))+"
     r"|(created|posted|written|submitted|reviewed) by)$|^(by|name|from)( id| name)?$"
 )
 _TEXT = re.compile(
@@ -52,6 +56,21 @@ def likely_texts(sample: Sample, chosen: str | None, title: str | None) -> list[
         least = max(MIN_PROSE_WORDS, _mean_words(sample[title]) if title else 0)
         found = [name for name, mean in lengths.items() if mean >= least or (mean and _TEXT.search(words[name]))]
     return sorted(found, key=lambda name: -lengths[name])
+
+
+def is_shared_title(sample: Sample, found: Mapping[str, str]) -> bool:
+    """Whether several people have one title, among the rows whose title would be put before their text."""
+    authors = defaultdict(set)
+    for values in zip(*(sample[name] for name in found.values()), strict=True):
+        row = dict(zip(found, values, strict=True))
+        if row["title"] and row["body"] and not (row.get("parent_id") or row.get("link_id")):
+            authors[str(row["title"])].add(str(row.get("author") or row["body"]))
+    return any(len(own) > 1 for own in authors.values())
+
+
+def are_several_posts(texts: Sequence[Any], have_authors: bool) -> bool:
+    """Unlike a post's tags or links, which have a `text` too."""
+    return len(texts) > 1 and (have_authors or _mean_words(texts) >= MIN_PROSE_WORDS)
 
 
 def _is_threads_text(words: str, chosen: str) -> bool:

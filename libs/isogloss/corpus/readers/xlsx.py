@@ -41,10 +41,10 @@ def _sheet_records(path: InputPath, sheet: Any, layout: Layout) -> Iterator[Reco
     header = find_header(map(_names, head[:HEADER_SEARCH_LINES]), layout.wanted)
     header.check_unique(path)
     below = head[header.row + 1 :]
-    layout.columns(path, sample_of(header.cells, [cells for cells in below if any(cells)]))
+    positions = header.positions_of(layout.columns(path, sample_of(header.cells, list(filter(any, below)))))
     for number, cells in enumerate(chain(below, rows), header.row + 2):
         if any(name.strip() for name in _names(cells)) and cells != head[header.row]:
-            yield number, with_text({f: cells[at] if at < len(cells) else None for f, at in header.positions.items()})
+            yield number, with_text({f: cells[at] if at < len(cells) else None for f, at in positions.items()})
 
 
 def _rows(sheet: Any) -> Iterator[list[Any]]:

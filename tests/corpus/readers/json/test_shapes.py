@@ -101,9 +101,32 @@ def test_a_convokit_corpus_has_replies_flair_and_its_speakers_fields(tmp_path, s
 
 def test_a_list_beside_a_text_of_an_unusual_name_is_not_taken_for_the_posts(tmp_path):
     with pytest.raises(UserError, match="perhaps 'tweet'"):
-        read_json(tmp_path, [{"tweet": "Off we go", "country": "US", "tags": [{"text": "travel"}]}])
+        read_json(tmp_path, [{"tweet": "Off we go", "country": "US", "tags": [{"text": "travel"}, {"text": "sun"}]}])
 
 
 def test_half_an_emoji_in_an_array_does_not_cost_the_file(tmp_path):
     posts = read_json(tmp_path, [{"country": "US", "text": text} for text in ("a \ud83d b", "c \ude00", "😀")])
     assert [post.body for post in posts] == ["a \ufffd b", "c \ufffd", "😀"]
+
+
+@pytest.mark.parametrize("short", [1, 150])
+def test_a_long_tweet_is_read_whole_however_late_it_comes(tmp_path, short):
+    long = {"text": "It go…", "truncated": True, "extended_tweet": {"full_text": "It goes on"}}
+    posts = read_rows(tmp_path, *[{"text": "Short", "truncated": False}] * short, long)
+    assert [post.body for post in posts] == ["Short"] * short + ["It goes on"]
+
+
+def test_a_threads_subreddit_and_label_are_its_comments_too(tmp_path):
+    thread = {"title": "Ask", "subreddit": "tea", "country": "GB"}
+    comments = [{"body": "Top", "replies": [{"body": "Deep"}]}, {"body": "Next"}]
+    posts = read_json(tmp_path, thread | {"comments": comments})
+    assert [(post.subreddit, post.label) for post in posts] == [("tea", "GB")] * 4
+    comments[0]["country"] = "US"
+    assert [post.label for post in read_json(tmp_path, thread | {"comments": comments})] == ["GB", "US", None, None]
+
+
+@pytest.mark.parametrize(
+    "about", [{"description": "What we found last year"}, {"channel": {"topic": "Say it all here"}}]
+)
+def test_a_list_of_posts_wins_over_words_about_it(tmp_path, about):
+    assert [post.body for post in read_json(tmp_path, about | {"messages": ROWS})] == [row["text"] for row in ROWS]

@@ -7,7 +7,7 @@ from typing import Any
 
 from isogloss.corpus.readers.files import InputPath
 from isogloss.corpus.readers.layout import SAMPLE_ROWS, Layout, Meta, Record
-from isogloss.corpus.readers.likely_columns import Sample, likely_texts
+from isogloss.corpus.readers.likely_columns import Sample, are_several_posts, likely_texts
 
 NOT_AN_OBJECT = "not a JSON object in UTF-8"
 REPLY_KEYS = ("replies", "comments", "children")
@@ -56,9 +56,9 @@ def sample_of_objects(rows: list[dict[str, Any]]) -> Sample:
 
 def posts_in(value: Any, layout: Layout) -> Iterator[Any]:
     """The value itself or, from a thread, a Listing or an envelope such as {"reviews": [...]}, each post in it."""
-    pending: list[tuple[Any, str | None]] = [(value, None)]
+    pending: list[tuple[Any, str | None, dict[str, Any]]] = [(value, None, {})]
     while pending:
-        value, parent = pending.pop()
+        value, parent, shared = pending.pop()
         inner: list[Any] = []
         if _holds_objects(value):
             inner = value
@@ -67,13 +67,31 @@ def posts_in(value: Any, layout: Layout) -> Iterator[Any]:
         elif _is_thing(value):
             kind, data = value["kind"], value["data"]
             inner = (data.get("children") or []) if kind == "Listing" else [data] if kind in POST_KINDS else []
-        elif not (inner := _enveloped(value, layout)):
+        elif inner := _enveloped(value, layout):
+            shared = shared | _shared(value, inner, layout)
+        else:
             replies = {key: value[key] for key in REPLY_KEYS if _holds_posts(value.get(key), layout)}
             post = {key: own for key, own in value.items() if key not in replies} if replies else value
+            if shared:
+                post = post | {name: own for name, own in shared.items() if post.get(name) is None}
             yield {"parent_id": parent} | post if parent else post
             inner = list(replies.values())
+            # A thread's label may be that of all its posts. A comment's is its author's.
+            shared = shared | _shared(post, inner, layout, with_label="title" in value) if inner else shared
             parent = None if value.get("id") is None else f"{'t3_' * ('title' in value)}{value['id']}"
-        pending += [(item, parent) for item in reversed(inner)]
+        pending += [(item, parent, shared) for item in reversed(inner)]
+
+
+def _shared(holder: dict[str, Any], lists: list[Any], layout: Layout, with_label: bool = True) -> dict[str, Any]:
+    """The subreddit and the label that a thread or an envelope states once for the posts in it."""
+    flat = flattened(holder)
+    found = layout.match(flat)
+    names = [found["subreddit"]] if "subreddit" in found else []
+    if with_label and "label" in found and not found["label"].casefold().startswith(("author", "user")):
+        posts = (post for own in lists if isinstance(own, list) for post in own if isinstance(post, dict))
+        # Where some posts have a label of their own, the others' is unknown.
+        names += [] if any(found["label"] in flattened(post) for post in posts) else [found["label"]]
+    return {name: flat[name] for name in names}
 
 
 def _is_thing(value: Any) -> bool:
@@ -100,8 +118,17 @@ def _enveloped(value: dict[str, Any], layout: Layout) -> list[Any]:
     own = layout.match(flat)
     if "body" in own or "selftext" in own or ("title" in own and not value.keys().isdisjoint(REPLY_KEYS)):
         return []
-    # A text under an unusual name must not give way to a list beside it, such as a tweet's hashtags.
-    if "body" not in layout.named and likely_texts({name: [item] for name, item in flat.items()}, None, None):
-        return []
     outer, deeper = ([item for item in items.values() if _holds_posts(item, layout)] for items in (value, flat))
+    # A text under an unusual name must not give way to a list beside it, such as a tweet's hashtags or its replies.
+    if "body" not in layout.named and likely_texts({name: [item] for name, item in flat.items()}, None, None):
+        is_post = "author" in own and not value.keys().isdisjoint(REPLY_KEYS)
+        return [] if is_post else [items for items in outer or deeper if _are_several_posts(items, layout)]
     return outer or deeper
+
+
+def _are_several_posts(items: Any, layout: Layout) -> bool:
+    if _is_thing(items) or _is_thing(items[0]):
+        return True
+    sample = sample_of_objects([flattened(item) for item in items[:SAMPLE_ROWS] if isinstance(item, dict)])
+    found = layout.match(sample)
+    return are_several_posts(sample.get(found.get("body") or found.get("title", ""), []), "author" in found)

@@ -11,7 +11,7 @@ from isogloss.corpus.readers.json import convokit
 from isogloss.corpus.readers.json.documents import document_posts
 from isogloss.corpus.readers.json.lines import JsonBlock, RowDecoder, mended, value_of
 from isogloss.corpus.readers.json.objects import Numbered, flattened, object_records, posts_in, sample_of_objects
-from isogloss.corpus.readers.layout import SAMPLE_ROWS, Layout, Record
+from isogloss.corpus.readers.layout import SAMPLE_ROWS, WHOLE_BODY, Layout, Record
 from isogloss.errors import UserError
 
 
@@ -56,10 +56,12 @@ def _flat_decoder(path: InputPath, rows: list[dict], layout: Layout) -> RowDecod
     sample = sample_of_objects(list(map(flattened, rows)))
     found = layout.columns(path, sample, is_sparse=True) if sample else {}
     keys = list(dict.fromkeys(key for row in rows for key in row))
-    if not set(found.values()) <= set(keys):
+    # Tweets have `truncated`, and the first one with its whole text in an object may come late.
+    if not set(found.values()) <= set(keys) or "truncated" in keys:
         return None
     # A dump may lack a field for many lines. A key that was seen and not matched holds an object.
     usual = {field: names[0] for field, names in layout.wanted.items() if names and names[0] not in keys}
+    usual.pop(WHOLE_BODY, None)
     columns = usual | found | {"meta": "_meta"}
     # msgspec finds fields soonest in the order in which they come.
     order = sorted(columns, key=lambda field: [*keys, columns[field]].index(columns[field]))
