@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -31,6 +32,21 @@ from support import ISOGLOSS, MINILM, tiny_corpus, tiny_settings
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis_settings.load_profile("seeded")
+
+# One worker starts on the demo, which takes minutes. The other has meanwhile the long tests that need no demo.
+DEMO_FIXTURES = {"demo", "own_demo", "finished"}
+
+
+def pytest_collection_modifyitems(items):
+    """Whole files are handed out in this order, and the quick ones at the end even out the two workers."""
+    fixtures = defaultdict(set)
+    for item in items:
+        fixtures[item.path].update(item.fixturenames)
+    of_demo = [path for path, own in fixtures.items() if own & DEMO_FIXTURES]
+    of_spark = [path for path, own in fixtures.items() if "spark" in own and path not in of_demo]
+    first = [path for path in of_demo if path.name == "test_demo.py"]
+    order = list(dict.fromkeys([*first, *of_spark, *of_demo, *fixtures]))
+    items.sort(key=lambda item: order.index(item.path))
 
 
 class Result(NamedTuple):
@@ -94,7 +110,7 @@ def made_tiny_study(common_folder, spark, tiny_encoder):
     folder.mkdir(exist_ok=True)
     with FileLock(folder / "lock"):
         if not (folder / "study/study.json").exists():
-            own = ["phrases.method=ngrams", "phrases.max_ngram=1", "scoring.sampler=null", "scoring.budget=4"]
+            own = ["phrases.method=ngrams", "phrases.max_ngram=1", "scoring.sampler=null", "scoring.budget=24"]
             own += ["filter.neutral_share=0.5", "filter.binary_share=0.9", "groups.reference.name=British"]
             settings = load_settings(overrides=[*tiny_settings(tiny_encoder), *own])
             run_pipeline([tiny_corpus(folder / "in.ndjson", marked=True)], str(folder / "study"), settings)

@@ -27,7 +27,7 @@ def test_the_benchmarks_take_a_workspaces_text_models_and_settings(made_tiny_stu
     scoring = figures("scoring", made_tiny_study, *options)
     assert scoring["timed_on"] == "everything"
     assert scoring["expressions"] == (scores_of(made_tiny_study).occurrences >= 20).sum()
-    assert scoring["contexts"] == 4 * scoring["expressions"]
+    assert scoring["contexts"] == 24 * scoring["expressions"]
     assert scoring["textbook_contexts"] == len(read_table(made_tiny_study, "phrases"))
     assert scoring["pearson"] > 0.9
 

@@ -2,16 +2,14 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 
-import pandas as pd
 import pyspark
 import pytest
 
 from isogloss.demo.generator import generate
-from support import ISOGLOSS, JOBS, everything_stored, read_table, scores_of, set_options
+from support import BY_COUNTRY_COLUMN, ISOGLOSS, JOBS, everything_stored, read_table, scores_of, set_options
 
 
 def downloaded(bucket, folder):
@@ -22,26 +20,23 @@ def downloaded(bucket, folder):
     return folder / "study"
 
 
-def test_spark_submit_takes_a_study_on_s3_from_a_new_file_to_its_scores(bucket, made_tiny_study, tmp_path):
-    """The workspace holds the models for these sentences already, so this is spared their training."""
-    for file in made_tiny_study.rglob("*"):
-        if file.is_file() and "expression_" not in str(file.parent):
-            bucket.upload_file(file, f"study/{file.relative_to(made_tiny_study)}")
+def test_spark_submit_runs_from_s3_to_s3(bucket, made_tiny_study, tmp_path):
+    """As far as the first model. `make test-cluster` goes on to the scores."""
     bucket.upload_file(made_tiny_study.with_name("in.ndjson"), "in.ndjson")
     submit = [
         ISOGLOSS.with_name("spark-submit"),
         "--driver-java-options",
         "-XX:TieredStopAtLevel=1",
-        JOBS / "pipeline.py",
+        JOBS / "sentences.py",
     ]
     environment = os.environ | {"PYSPARK_PYTHON": sys.executable, "SPARK_HOME": pyspark.__path__[0]}
-    command = [*submit, "s3://dumps/in.ndjson", "--only", "--out", "s3://dumps/study"]
+    command = [*submit, "s3://dumps/in.ndjson", "--out", "s3://dumps/study", *set_options(BY_COUNTRY_COLUMN)]
     process = subprocess.run(command, env=environment, cwd=tmp_path, capture_output=True, text=True)
     assert process.returncode == 0, (process.stdout + process.stderr)[-5000:]
-    assert re.findall(r"(\w+): running", process.stdout) == ["ingest", "scores"]
     study = downloaded(bucket, tmp_path)
     assert set(read_table(study, "comments").source) == {"s3://dumps/in.ndjson"}
-    pd.testing.assert_frame_equal(scores_of(study), scores_of(made_tiny_study), atol=1e-4)
+    assert set(read_table(study, "sentences").text) == set(read_table(made_tiny_study, "sentences").text)
+    assert [path.name for path in study.glob(".isogloss-*")] == [".isogloss-leases"]
 
 
 @pytest.mark.cluster

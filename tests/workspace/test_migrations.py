@@ -63,7 +63,8 @@ def test_a_run_that_was_taken_up_counts_and_a_last_slip_does_not(old):
 
 
 @pytest.mark.usefixtures("spark")
-def test_sql_check_report_forget_and_run_work_on_it(old, isogloss):
+@pytest.mark.parametrize("until", ["sentences", pytest.param("scores", marks=pytest.mark.slow)])
+def test_sql_check_report_forget_and_run_work_on_it(old, isogloss, until):
     def succeeds(*arguments):
         result = isogloss(*arguments)
         assert result.code == 0, result.err
@@ -85,10 +86,13 @@ def test_sql_check_report_forget_and_run_work_on_it(old, isogloss):
 
     # Its input file is gone, and its encoder has moved. All other settings are its own.
     models = set(old.glob("models/*/*/model.safetensors"))
-    result = succeeds("run", "--out", old, "--set", f"filter.encoder={old.parent / 'encoder'}")
-    assert "Most typical of West" in result.out
+    result = succeeds("run", "--out", old, "--until", until, "--set", f"filter.encoder={old.parent / 'encoder'}")
     after = read_table(old, "comments").set_index("id").sort_index()
     pd.testing.assert_frame_equal(after[before.columns], before[before.author_id != before.author_id["p1"]])
+    assert lost(strangers) == []
+    if until != "scores":
+        return
+    assert "Most typical of West" in result.out
     assert scores_of(old).score["mom"] > 0 > scores_of(old).score["mum"]
     assert (len(models), [model for model in models if model.exists()]) == (2, [])
 
@@ -112,4 +116,4 @@ def test_what_format_1_forgot_stays_barred_though_it_is_now_read_otherwise(job, 
 
     result = isogloss("run", file, "--out", job.workspace.root, "--until", "ingest", *set_options(BY_COUNTRY_COLUMN))
     assert result.code == 0, result.err
-    assert read_table(job.workspace.root, "comments").body.tolist() == ["stays &amp; stays"]
+    assert read_table(job.workspace.root, "comments").body.tolist() == ["stays & stays"]

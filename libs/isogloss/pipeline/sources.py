@@ -27,7 +27,7 @@ CRAWL = "crawl"
 # The tables that hold a file's rows from one ingest to the next.
 HOLDERS = ("rejects", "flairs", "comments")
 # Raise this when new code reads the same file differently.
-READER_REVISION = 3
+READER_REVISION = 2
 # Every key holds these. Other options enter only when set, so that a new one leaves the stored keys as they are.
 KEYED_OPTIONS = ("text_column", "encoding", "day_first")
 LEAVE_OUT = "name the files to keep and add --only"

@@ -25,7 +25,7 @@ def namesake_key(is_reddits: Column | None = None) -> Column:
 
 
 def line_key() -> Column:
-    """For a post whose id or author is made from its columns, and so changes with the settings. Null if there is none."""
+    """For a post whose id or author is made from its columns, and so changes with the settings."""
     return _key("line", F.when(~F.col("body").isin(*GONE), F.concat(F.col("line").cast("string"), F.lit(" "), "body")))
 
 
