@@ -8,7 +8,7 @@ import pytest
 
 from isogloss.bench.ingest.memory import SECRET, members_among
 from isogloss.config.loading import load_settings
-from isogloss.corpus import selection
+from isogloss.corpus import selection, tags
 from isogloss.corpus.grouping import Grouping, layout_for
 from isogloss.corpus.posts import GONE, Deletion, Post, PostReader
 from isogloss.corpus.readers import files
@@ -87,9 +87,9 @@ def only(kind, extracts):
 
 
 def both_passes(path, settings):
-    selector, tags = Selector(settings, SECRET), path.with_name("tags")
-    found = list(selector.survey(path, tags))
-    return found + list(selector.posts_of(members_among(found, settings), path, tags))
+    selector, tags_file = Selector(settings, SECRET), path.with_name("tags")
+    found = list(selector.survey(path, tags_file))
+    return found + list(selector.posts_of(members_among(found, settings), path, tags_file))
 
 
 @pytest.fixture(params=range(8))
@@ -150,7 +150,8 @@ def test_the_pass_by_label_equals_a_plain_reading(messy_file, monkeypatch, overr
 
 
 def test_an_outsider_with_a_members_tag_is_still_dropped(tmp_path, monkeypatch):
-    monkeypatch.setattr(selection, "tag_of", lambda name, seed: 1)
+    for module in (selection, tags):
+        monkeypatch.setattr(module, "tag_of", lambda name, seed: 1)
     path = tmp_path / "rows.csv"
     path.write_text("author,subreddit,flair,text\nann,pics,,one\nbob,pics,,two\nAnn,europe,Sweden,three\n")
     found = both_passes(path, load_settings())

@@ -22,7 +22,7 @@ from isogloss.corpus.readers.compression.zst import new_decompressor
 from isogloss.corpus.readers.files import InputPath, kind_of
 from isogloss.corpus.readers.layout import FLAIR_FIELDS, Record
 from isogloss.corpus.readers.records import Block, OnBytes, read_blocks
-from isogloss.corpus.tags import NO_POST, TAG_BYTES, Members, sealed, tag_of, tag_seed
+from isogloss.corpus.tags import NO_POST, TAG_BYTES, Members, author_tag, tag_of, tag_seed
 from isogloss.errors import UserError
 from isogloss.workspace.storage import written
 
@@ -186,7 +186,7 @@ class Selector:
             return None
         secret = self._reader.secret
         author_id = pseudonym(secret, name)
-        tag = sealed(secret, author_id, tag_of(name, self._seed))
+        tag = author_tag(secret, author_id, name)
         return Flair(author_id, place_and_label(subreddit, None)[0], text, css_class, tag)
 
     def _verdict_on(self, subreddit: str | None, label: str | None) -> tuple[str | None, bool]:

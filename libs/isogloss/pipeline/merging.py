@@ -23,6 +23,15 @@ def given_id(column: str = "id") -> Column:
     return F.regexp_replace(column, r"~\d+$", "")
 
 
+def is_gone() -> Column:
+    """Whether a mark of deletion or removal stands for the row's text."""
+    return F.col("body").isin(*GONE)
+
+
+def is_removed() -> Column:
+    return F.col("body").isin(*REMOVED)
+
+
 def is_threaded() -> Column:
     """Whether a row has a time, and a parent or a title."""
     return F.col("created_at").isNotNull() & (F.col("parent_id").isNotNull() | F.col("id").startswith("t3_"))
@@ -54,7 +63,7 @@ def _sameness_among_copies() -> Column:
 
 def without_deleted_text(posts: DataFrame, deletions: DataFrame) -> DataFrame:
     """A post that any source shows as deleted loses its text. Adds `may_return`, for the crawl's notes of a removal."""
-    posts = posts.withColumn("may_return", (F.col("source") == CRAWL) & F.col("body").isin(*REMOVED))
+    posts = posts.withColumn("may_return", (F.col("source") == CRAWL) & is_removed())
     notices = deletions.groupBy("id", "created_at").agg(F.min("body").alias("notice"))
     return posts.join(notices, ["id", "created_at"], "left").withColumn("body", F.coalesce("notice", "body"))
 

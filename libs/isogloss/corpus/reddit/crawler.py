@@ -11,7 +11,7 @@ from isogloss.corpus.posts import GONE, Post, PostReader
 from isogloss.corpus.privacy import pseudonym
 from isogloss.corpus.readers.layout import Layout
 from isogloss.corpus.reddit.client import FailedError, UnavailableError, asking
-from isogloss.corpus.tags import sealed, tag_of, tag_seed
+from isogloss.corpus.tags import author_tag
 
 # Reddit ends every listing at 1,000 with no sign that there is more, and removed posts take up places unseen.
 NEAR_CAP = 950
@@ -109,13 +109,8 @@ class Crawler:
             parents |= self.current(sorted({post.parent_id for post, _ in named if post.parent_id} - set(parents)))
         authors = {post.id: post.author_id for post in parents.values() if post.has_author}
         secret = self._reader.secret
-        seed = tag_seed(secret)
         return [
-            Crawled(
-                post,
-                authors.get(post.parent_id or ""),
-                sealed(secret, post.author_id, tag_of(name, seed)) if name else None,
-            )
+            Crawled(post, authors.get(post.parent_id or ""), author_tag(secret, post.author_id, name) if name else None)
             for post, name in named
         ]
 

@@ -16,13 +16,13 @@ from pyspark.sql import functions as F
 from isogloss.config.sections import SIDES, Settings
 from isogloss.corpus.flair.resolver import subreddit_key
 from isogloss.corpus.grouping import Grouping
-from isogloss.corpus.posts import GONE
 from isogloss.corpus.privacy import mask_profile
 from isogloss.corpus.reddit.client import FailedError, UnavailableError
 from isogloss.corpus.reddit.crawler import NEAR_CAP, Crawler, Visit
 from isogloss.errors import UserError
 from isogloss.pipeline import flairs
 from isogloss.pipeline.erasure import tombstones
+from isogloss.pipeline.merging import is_gone
 from isogloss.pipeline.spark.chunks import Row
 from isogloss.pipeline.stage import Job
 from isogloss.progress import log, progress
@@ -135,7 +135,7 @@ class Crawl:
             F.max(failed).alias("has_failed"),
         )
         room = job.settings.crawl.max_authors - visited.where(F.col("last") == self._number).count()
-        standing = job.tables.read_or_empty("crawled").where(~F.col("body").isin(*GONE))
+        standing = job.tables.read_or_empty("crawled").where(~is_gone())
         standing = standing.join(groups.dropna(), "author_id", "left_semi")
         age = F.row_number().over(Window.partitionBy("author_id").orderBy(F.desc("created_at"), "id"))
         newest = standing.withColumn("age", age).where(F.col("age") <= POSTS_TO_FIND_AN_AUTHOR)

@@ -5,11 +5,10 @@ from collections.abc import Collection
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from isogloss.corpus.posts import GONE
 from isogloss.corpus.reddit.crawler import Crawler
 from isogloss.pipeline.crawl.verdicts import Stored, judge
 from isogloss.pipeline.erasure.forgetting import PostKey, forget, withhold
-from isogloss.pipeline.merging import DELETED, REMOVED, from_reddit, given_id
+from isogloss.pipeline.merging import DELETED, from_reddit, given_id, is_gone, is_removed
 from isogloss.pipeline.stage import Job
 from isogloss.progress import log, progress
 
@@ -33,8 +32,8 @@ def recheck(job: Job, crawler: Crawler) -> list[str]:
 
 def erase_seen_gone(job: Job) -> None:
     """The posts in `comments` that the crawl has since come across as deleted or removed."""
-    gone = job.tables.read_or_empty("crawled").where(F.col("body").isin(*GONE))
-    stored = _filed(job).where(~F.col("body").isin(*GONE))
+    gone = job.tables.read_or_empty("crawled").where(is_gone())
+    stored = _filed(job).where(~is_gone())
     seen = gone.join(stored, ["id", "created_at"], "left_semi").select("id", F.unix_seconds("created_at"), "body")
     notices = {PostKey(post_id, seconds): body for post_id, seconds, body in seen.collect()}
     deleted = {key for key, body in notices.items() if body == DELETED}
@@ -59,7 +58,7 @@ def _askable(job: Job) -> DataFrame:
     filed = _filed(job).select(*fields).join(crawled, ["id", "created_at"], "left_anti")
     # Only an author with a flair is sure to have had a name.
     tags = tables.read_or_empty("flairs").select("author_id", "author_tag").distinct()
-    filed = filed.where(~F.col("body").isin(*GONE)).join(tags, "author_id", "left")
+    filed = filed.where(~is_gone()).join(tags, "author_id", "left")
     posts = crawled.where(F.col("body") != DELETED).unionByName(filed)
     return posts.where(F.col("id").rlike(REDDIT_ID) & F.col("created_at").isNotNull()).select(
         "id",
@@ -68,5 +67,5 @@ def _askable(job: Job) -> DataFrame:
         F.lower("subreddit"),
         from_reddit(),
         F.col("author_tag").isNotNull(),
-        F.col("body").isin(*REMOVED),
+        is_removed(),
     )

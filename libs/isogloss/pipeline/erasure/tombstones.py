@@ -3,8 +3,7 @@
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from isogloss.corpus.posts import GONE
-from isogloss.pipeline.merging import REMOVED, given_id, is_threaded, sameness
+from isogloss.pipeline.merging import given_id, is_gone, is_removed, is_threaded, sameness
 from isogloss.pipeline.spark.tables import Tables
 
 _QUOTED_LINE = r"(?m)^ {0,3}>.*$"
@@ -26,7 +25,7 @@ def namesake_key(is_reddits: Column | None = None) -> Column:
 
 def line_key() -> Column:
     """For a post whose id or author is made from its columns, and so changes with the settings."""
-    return _key("line", F.when(~F.col("body").isin(*GONE), F.concat(F.col("line").cast("string"), F.lit(" "), "body")))
+    return _key("line", F.when(~is_gone(), F.concat(F.col("line").cast("string"), F.lit(" "), "body")))
 
 
 def _key(kind: str, value: str | Column) -> Column:
@@ -69,10 +68,10 @@ def formerly_barred(tables: Tables, formers: DataFrame) -> DataFrame:
 def judged(tables: Tables, posts: DataFrame) -> DataFrame:
     """As `marked`, and `is_withheld` where the text stands though the crawl has last seen the post as removed."""
     posts = marked(tables, posts)
-    removals = tables.read_or_empty("crawled").where(F.col("body").isin(*REMOVED))
+    removals = tables.read_or_empty("crawled").where(is_removed())
     removals = removals.select(F.col("id").alias("removed_id"), F.col("created_at").alias("removed_at"))
     is_same = (given_id() == F.col("removed_id")) & (F.col("created_at") == F.col("removed_at"))
-    is_withheld = F.col("removed_id").isNotNull() & ~F.col("body").isin(*GONE)
+    is_withheld = F.col("removed_id").isNotNull() & ~is_gone()
     return posts.join(removals, is_same, "left").select(*posts.columns, is_withheld.alias("is_withheld"))
 
 

@@ -14,6 +14,7 @@ import pyspark
 
 from isogloss.errors import UserError
 from isogloss.progress import log
+from isogloss.workspace.storage import move
 
 MIN_JAVA = 17
 GET_JAVA = "install it with 'apt install openjdk-17-jre-headless' or 'brew install openjdk@17', or set JAVA_HOME."
@@ -73,7 +74,7 @@ def _fetch(java: str, group: str, artifact: str, revision: str, jar: Path) -> No
         log.debug("%s%s", ivy_run.stdout, ivy_run.stderr)
         if ivy_run.returncode or not fetched.is_file():
             raise UserError(f"Could not download {group}:{artifact}:{revision}. Check the network, or put it at {jar}.")
-        fetched.replace(jar)
+        move(fetched, jar)
 
 
 if __name__ == "__main__":

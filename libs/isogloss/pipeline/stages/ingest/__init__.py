@@ -13,7 +13,6 @@ from isogloss.corpus.flair.resolver import subreddit_key
 from isogloss.corpus.flair.rules import SHIPPED_RULES, load_rules
 from isogloss.corpus.former_posts import FormerPost
 from isogloss.corpus.grouping import layout_for
-from isogloss.corpus.posts import GONE
 from isogloss.corpus.readers.encodings import how_to_state
 from isogloss.corpus.readers.layout import SETTINGS
 from isogloss.corpus.readers.records import encoding_of
@@ -22,7 +21,7 @@ from isogloss.corpus.selection import Dropped, Flair, Kept, Reject
 from isogloss.errors import UserError
 from isogloss.pipeline import flairs, merging
 from isogloss.pipeline.erasure import tombstones
-from isogloss.pipeline.merging import DUPLICATE, FORGOTTEN, KEPT, NO_GROUP, OUTCOMES, REJECTED
+from isogloss.pipeline.merging import DUPLICATE, FORGOTTEN, KEPT, NO_GROUP, OUTCOMES, REJECTED, is_gone
 from isogloss.pipeline.sources import CRAWL, HOLDERS, Source
 from isogloss.pipeline.spark.shipping import ship
 from isogloss.pipeline.stage import Job, Output, Stage
@@ -149,7 +148,7 @@ def _judged(job: Job, reused: list[Source], found: DataFrame, members: DataFrame
     for more in (of_kind(found, Kept), crawled):
         posts = posts.unionByName(more.select(*columns("comments")))
 
-    deletions = posts.where(F.col("body").isin(*GONE)).select("id", "created_at", "body")
+    deletions = posts.where(is_gone()).select("id", "created_at", "body")
     posts = merging.without_deleted_text(posts, deletions.unionByName(scanning.indexed_deletions(job)))
     known = members.select("author_id").distinct().withColumn("is_member", F.lit(True))
     is_wanted = F.col("is_member").isNotNull()
