@@ -74,3 +74,8 @@ def test_unix_times_that_look_like_packed_dates_stay_unix_times(tmp_path, second
     times = [seconds, str(seconds), seconds * 1000, 991_231_235_000]
     posts = read_rows(tmp_path, *({"body": "x", "created_utc": time} for time in times))
     assert [post.created_at.timestamp() for post in posts] == [seconds] * 3 + [991_231_235]
+
+
+def test_like_posts_whose_times_cannot_be_read_stay_two(tmp_path):
+    posts = read_rows(tmp_path, *({"body": "Thanks!", "created_utc": time} for time in ("yesterday", "last week")))
+    assert posts[0].id != posts[1].id

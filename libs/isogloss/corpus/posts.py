@@ -104,7 +104,9 @@ class PostReader:
         if author and not gone and not could_be_a_word(author):
             body = mask_name(body, author)
         post_id = own_id and (_submission_id(own_id) if is_submission else own_id.removeprefix("t1_"))
-        content = "" if post_id and author else content_digest(post_id, subreddit, created, label, body)
+        # A time that cannot be read still tells two posts apart.
+        time = created or _stripped(get("created"))
+        content = "" if post_id and author else content_digest(post_id, subreddit, time, label, body)
         return Post(
             id=post_id or content,
             # A post with no author stands as its own: "[deleted]" is not one person.
@@ -200,7 +202,7 @@ def _is_bot(author: str, body: str) -> bool:
 
 
 def content_digest(
-    post_id: str | None, subreddit: str | None, time: datetime | None, label: str | None, body: str
+    post_id: str | None, subreddit: str | None, time: datetime | str | None, label: str | None, body: str
 ) -> str:
     """Stands for the id or the author that a post lacks."""
     parts = (post_id, subreddit, time, label and label.casefold(), body)
