@@ -21,13 +21,13 @@ def downloaded(bucket, folder):
 
 
 def test_spark_submit_runs_from_s3_to_s3(bucket, made_tiny_study, tmp_path):
-    """As far as the first model. `make test-cluster` goes on to the scores."""
+    """As far as the authors. `make test-cluster` goes on to the scores."""
     bucket.upload_file(made_tiny_study.with_name("in.ndjson"), "in.ndjson")
     submit = [
         ISOGLOSS.with_name("spark-submit"),
         "--driver-java-options",
         "-XX:TieredStopAtLevel=1",
-        JOBS / "sentences.py",
+        JOBS / "authors.py",
     ]
     environment = os.environ | {"PYSPARK_PYTHON": sys.executable, "SPARK_HOME": pyspark.__path__[0]}
     command = [*submit, "s3://dumps/in.ndjson", "--out", "s3://dumps/study", *set_options(BY_COUNTRY_COLUMN)]
@@ -35,7 +35,7 @@ def test_spark_submit_runs_from_s3_to_s3(bucket, made_tiny_study, tmp_path):
     assert process.returncode == 0, (process.stdout + process.stderr)[-5000:]
     study = downloaded(bucket, tmp_path)
     assert set(read_table(study, "comments").source) == {"s3://dumps/in.ndjson"}
-    assert set(read_table(study, "sentences").text) == set(read_table(made_tiny_study, "sentences").text)
+    assert read_table(study, "authors").side.value_counts().tolist() == [100, 100]
     assert [path.name for path in study.glob(".isogloss-*")] == [".isogloss-leases"]
 
 

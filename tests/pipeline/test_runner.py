@@ -35,10 +35,12 @@ def test_a_finished_study_holds_what_was_planted(made_tiny_study):
     usage = read_table(made_tiny_study, "expression_usage").set_index("expression")
     assert (usage.country["mom"], usage.country["mum"]) == ("US", "GB")
     kept = read_table(made_tiny_study, "filtered_sentences").merge(read_table(made_tiny_study, "sentences"))
-    shares = kept.groupby("side").kept.mean()
-    assert shares["target"] == pytest.approx(shares["reference"], abs=0.1)
+    calibrated, shares = (rows.groupby("side").kept.mean() for rows in (kept.query("split == 'validation'"), kept))
+    assert calibrated["target"] == pytest.approx(calibrated["reference"], abs=0.04)
+    assert shares.max() < 2 * shares.min()
 
 
+@pytest.mark.slow
 def test_partitions_and_batch_size_change_nothing_and_a_new_min_count_reruns_only_the_scores(tiny_study, isogloss):
     before = scores_of(tiny_study)
     least = int(before.occurrences.median())

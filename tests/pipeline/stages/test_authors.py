@@ -61,6 +61,7 @@ def test_grouping_by_subreddit_leaves_out_authors_who_post_on_both_sides(tmp_pat
 
 
 @pytest.mark.realdata
+@pytest.mark.slow
 def test_nba_internationality_equals_a_pandas_computation_for_every_author(real_data, tmp_path):
     file = real_data / "reddit/nba_comments.csv.gz"
     ours = authors_by_comment(file, tmp_path, load_settings(str(real_data / "reddit/nba.yaml")))

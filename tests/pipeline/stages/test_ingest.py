@@ -64,6 +64,7 @@ def test_a_damaged_or_mostly_unreadable_file_fails_by_name_and_commits_nothing(t
     assert table_versions(tmp_path / "out") == before
 
 
+@pytest.mark.slow
 def test_a_later_deletion_erases_the_text_and_upkeep_reruns_nothing(spark, tmp_path):
     post = {"id": "c", "parent_id": "t3_s", "created_utc": 1500000000, "subreddit": "europe"}
     live = write_ndjson(tmp_path / "a.json", [post | {"author": "ann", "author_flair_text": "Ohio", "body": "oops"}])

@@ -100,6 +100,7 @@ def test_evaluate_sets_the_ranking_beside_its_rivals(own_demo, isogloss, tmp_pat
     assert len(list(own_demo.glob("models/no_filter/*/model.safetensors"))) == 1
 
 
+@pytest.mark.slow
 def test_the_notebook_explores_the_demo(demo):
     shown = run_notebook("explore-expressions.ipynb", demo)
     assert len(shown["image/png"]) == 2
