@@ -71,6 +71,8 @@ def spark():
     session = start_spark(load_settings(overrides=["runtime.cores=2"]))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Distributor, "run", rank_in_this_process)
+        # No later command starts a JVM, so none needs an archive made behind the tests' backs.
+        patch.setattr("isogloss.pipeline.spark.class_archive.request", lambda archive: None)
         yield session
     session.stop()
 

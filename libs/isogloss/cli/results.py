@@ -134,10 +134,14 @@ def sql(
     if saved and ":expression" in text and "expression" not in values:
         raise UserError(f"The saved query {saved} needs --param expression=...")
     from isogloss.pipeline.queries import run_query
+    from isogloss.pipeline.spark import class_archive
 
     settings = load_settings(overrides=overrides or [])
+    archive = class_archive.archive_path()
+    settings = class_archive.with_archive(settings, archive)
     names, rows = run_query(workspace, text, values, settings, output == Format.json, write)
     if output == Format.json:
         sys.stdout.writelines(f"{row}\n" for row in rows)
     else:
         (terminal.print_csv if output == Format.csv else terminal.print_table)(names, rows)
+    class_archive.request(archive)
