@@ -135,7 +135,7 @@ def _stamp(path: InputPath) -> str:
 
 
 def _reading(settings: Settings, grouping: Grouping, path: InputPath, name: str, revision: int) -> list[Any]:
-    """All that shapes a file's rows. It must not depend on the disk, where the file may no longer be."""
+    """All that shapes a file's rows. It reads nothing from the disk, since the file may be gone."""
     given = settings.input.model_dump(exclude={"max_reject_share", "max_drop_share", "encodings"})
     options = {key: value for key, value in given.items() if key in KEYED_OPTIONS or value is not None}
     options["encoding"] = own_encoding(path, settings.input.encodings) or options["encoding"]
