@@ -44,44 +44,52 @@ sentences:
 
 filter:
   encoder: sentence-transformers/all-MiniLM-L6-v2
+  layers: 2
   epochs: 1
   min_steps: 300
   batch_size: 64
-  learning_rate: 1.5e-4
+  learning_rate: 2e-4
+  embedding_rate: 7e-4
   dropout: false
   max_tokens: 128
   alpha: 0.6
-  binary_share: 0.5
+  binary_share: 0.9
   neutral_share: 0.7
   use_internationality: true
 
 classifier:
   encoder: null
-  epochs: 1
+  epochs: 0.5
   min_steps: 100
   batch_size: 64
   learning_rate: 5e-5
+  embedding_rate: 2e-4
   dropout: false
   max_tokens: 128
   most_hidden: 1
+  with_ngrams: true
 
 phrases:
+  candidates: counts
+  max_sentences: 12000
   method: parser
   parser: bundled
   max_ngram: 5
 
 scoring:
   mode: budget
-  min_count: 10
+  min_count: 5
   min_authors: 3
   budget: 24
+  middle_budget: 3
   contexts: 20
-  sampler: distilbert/distilbert-base-uncased
+  sampler: bigrams
   window: 10
   resample_share: 0.2
 
 findings:
   encoder: sentence-transformers/all-MiniLM-L6-v2
+  word_vectors: distilbert/distilbert-base-uncased
 
 counterfactuals:
   datasets: {}

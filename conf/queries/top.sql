@@ -1,6 +1,6 @@
--- The 25 most typical expressions of each side, with phrases folded under their cores.
+-- The 25 most typical wordings of each side and then its names, with phrases folded under their cores.
 WITH placed AS (
-  SELECT *, row_number() OVER (PARTITION BY typicality > 0 ORDER BY abs(typicality) DESC, rank) AS place
+  SELECT *, row_number() OVER (PARTITION BY typicality > 0, kind = 'name' ORDER BY if(typicality > 0, rank, -rank)) AS place
   FROM expression_scores
   WHERE core = expression
 )
@@ -8,4 +8,4 @@ SELECT if(typicality > 0, 'target', 'reference') AS side, rank, expression, roun
   target_authors, reference_authors, q_value, kind, counterpart
 FROM placed
 WHERE place <= 25
-ORDER BY side DESC, place
+ORDER BY side DESC, kind = 'name', place

@@ -15,7 +15,7 @@ from airflow.sdk import DAG, BaseHook, chain
 
 JOBS = Path(__file__).resolve().parents[1]
 CONNECTION = "isogloss_spark"
-STAGES = ("ingest", "authors", "sentences", "filter", "classifier", "phrases", "scores")
+STAGES = ("ingest", "authors", "sentences", "counts", "filter", "classifier", "phrases", "scores")
 WORKSPACE = os.environ["ISOGLOSS_WORKSPACE"]
 # Its own, so that it never holds up a crawl.
 BENCHMARK_WORKSPACE = os.environ.get("ISOGLOSS_BENCHMARK_WORKSPACE") or f"{WORKSPACE.rstrip('/')}/counterfactuals"

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from isogloss import listing
 from isogloss.config.loading import load_settings
 from isogloss.config.sections import SIDES, Settings
 from isogloss.errors import UserError
@@ -12,6 +13,7 @@ from isogloss.progress import log
 from isogloss.workspace import access, delta
 from isogloss.workspace.delta import Origin
 from isogloss.workspace.folder import Workspace
+from isogloss.workspace.migrations import FORMAT_1_METHOD
 from isogloss.workspace.storage import Location
 from isogloss.workspace.storage.addresses import locate, storage_errors
 
@@ -67,7 +69,8 @@ class Study:
             if workspace.erasing.exists():
                 raise UserError(f"An erasure in {root} is not complete. Run `isogloss forget` again first.")
             content = json.loads(workspace.study_file.read_text(encoding="utf-8"))
-        used = [f"{key}={'null' if value is None else value}" for key, value in content["settings"].items()]
+        settings = FORMAT_1_METHOD | content["settings"]
+        used = [f"{key}={'null' if value is None else value}" for key, value in settings.items()]
         metrics = {(row["stage"], row["name"]): row["value"] for row in content["metrics"]}
         study = cls(root, content["names"], used, metrics, content["makings"])
         if study.is_stale:
@@ -92,6 +95,11 @@ class Study:
         return state.origin
 
     @property
+    def has_counts(self) -> bool:
+        """A study of format 1 has none."""
+        return "expression_counts" in self.provenance
+
+    @property
     def is_stale(self) -> bool:
         return bool(self.origin("expression_scores").stale_since)
 
@@ -99,10 +107,11 @@ class Study:
     def found_difference(self) -> bool:
         return beats_chance(self.metrics["classifier", CHANCE_METRIC])
 
-    def top_expressions(self, count: int) -> dict[str, "pd.DataFrame"]:
-        """The most typical of each side, without the phrases that are folded under them."""
-        scores = self.table("expression_scores").query("core == expression")
-        strengths = {"target": scores.typicality, "reference": -scores.typicality}
-        ranked = {side: scores.assign(strength=own).query("strength > 0") for side, own in strengths.items()}
-        order = {"by": ["strength", "expression"], "ascending": [False, True]}
-        return {side: rows.sort_values(**order).head(count) for side, rows in ranked.items()}
+    def top_expressions(self, count: int, names: bool = False) -> dict[str, "pd.DataFrame"]:
+        """The most typical wording of each side, or its names. With a classifier at chance, what the counts back."""
+        return listing.top_expressions(self.findings(), count, names)
+
+    def findings(self) -> "pd.DataFrame":
+        if self.found_difference or not self.has_counts:
+            return self.table("expression_scores")
+        return self.table("expression_counts").query(f"q_value < {listing.SIGNIFICANCE}")

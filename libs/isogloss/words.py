@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+# The sampler that draws words by the corpus's own counts, where the settings may also name a model.
+BIGRAMS = "bigrams"
 # Combining accents and soft hyphens belong to their word.
 _MARKS = r"\u0300-\u036f\xad"
 
@@ -12,7 +14,8 @@ class _Syntax(NamedTuple):
 
     letter: str
     letter_or_mark: str
-    non_space: str
+    # Without its brackets.
+    spaces: str
 
     @property
     def letters(self) -> str:
@@ -27,13 +30,13 @@ class _Syntax(NamedTuple):
     def token(self) -> str:
         """Words and single marks: "don't" is one word, and "Sam's" holds "Sam"."""
         word = f"{self.letters}(?:(?!{self.clitic})'{self.letters})*"
-        return f"(?iu){word}|(?<={self.letter_or_mark}){self.clitic}|{self.non_space}"
+        return f"(?iu:{word}|(?<={self.letter_or_mark}){self.clitic}|[^{self.spaces}])"
 
 
-_PYTHON = _Syntax(r"[^\W_]", rf"(?:[^\W_]|[{_MARKS}])", r"\S")
+_PYTHON = _Syntax(r"[^\W_]", rf"(?:[^\W_]|[{_MARKS}])", r"\s")
 # For Spark. Java's own \w and \s know only ASCII. Its lookbehind takes half of a surrogate pair for a character,
 # unless the pattern holds such a pair itself: hence the Deseret letter.
-JAVA = _Syntax(r"[\p{L}\p{N}]", rf"[\p{{L}}\p{{N}}{_MARKS}𐐀]", r"[^\s\p{Z}\x1c-\x1f\x85]")
+JAVA = _Syntax(r"[\p{L}\p{N}]", rf"[\p{{L}}\p{{N}}{_MARKS}𐐀]", r"\s\p{Z}\x1c-\x1f\x85")
 TOKEN = re.compile(_PYTHON.token)
 CLITIC = re.compile(_PYTHON.clitic, re.IGNORECASE)
 # With its clitic, if it has one.
@@ -56,10 +59,15 @@ def tokens_of(expression: str) -> tuple[str, ...]:
     return tuple(TOKEN.findall(expression))
 
 
+def content_span(phrase: str) -> tuple[int, int]:
+    """Where it is, less the stopwords and marks at its ends. It may be empty."""
+    content = [t for t in TOKEN.finditer(phrase) if t[0].lower() not in STOPWORDS and t[0][-1].isalnum()]
+    return (content[0].start(), content[-1].end()) if content else (0, 0)
+
+
 def strip_stopwords(expression: str) -> str:
-    """Less the stopwords and marks at its ends: "in the bay area" gives "bay area". It may leave nothing."""
-    content = [token for token in TOKEN.finditer(expression) if token[0] not in STOPWORDS and token[0][-1].isalnum()]
-    return expression[content[0].start() : content[-1].end()] if content else ""
+    """For "in the bay area" it gives "bay area"."""
+    return expression[slice(*content_span(expression))]
 
 
 def joined(before: str, word: str) -> str:

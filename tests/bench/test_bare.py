@@ -25,7 +25,7 @@ def test_the_model_benchmarks_run_with_no_hub_and_none_of_the_other_libraries(tm
     process = subprocess.run([sys.executable, "-c", BOTH], env=environment, capture_output=True, text=True)
     assert process.returncode == 0, process.stderr
     inference, scoring = map(json.loads, process.stdout.splitlines())
-    assert "randomly initialised BERT-base" in scoring["sampler"]
+    assert "randomly initialised BERT-base" in scoring["classifier"]
     assert "Captum is not installed" in inference["baseline"]
     assert inference["correlation"] > 0.9
     assert scoring["compared_expressions"] == 2

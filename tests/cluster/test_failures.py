@@ -21,6 +21,7 @@ UNDER_WAY = {
     "ingest": ".isogloss-pending/ingest-*/tables/rejects",
     "authors": ".isogloss-pending/authors-*/tables",
     "sentences": ".isogloss-pending/sentences-*/tables",
+    "counts": ".isogloss-pending/counts-*/tables",
     "filter": "models/filter/*.training/checkpoint.pt",
     "classifier": "models/classifier/*.training/checkpoint.pt",
     "phrases": CHUNKS,

@@ -4,9 +4,10 @@ import pandas as pd
 import pytest
 
 from isogloss.findings.annotation import annotate
+from isogloss.findings.evidence import q_values
 from isogloss.findings.kinds import are_names
 from isogloss.findings.spellings import sounding_alike
-from support import MINILM, counted_terms
+from support import DISTILBERT, MINILM, counted_terms
 
 # Target authors, reference authors and score. A word with no score is too rare for the table.
 ROWS = {
@@ -30,7 +31,7 @@ def found():
     terms = terms.assign(score=score, score_low=score - 1, score_high=score + 1, log_odds_z=0.0)
     terms.loc[NAMES, ["titled_share", "tagged_share"]] = 0.9
     terms.loc["looters", ["place", "place_authors", "place_share"]] = ["week of 2020-05-28", 28, 0.01]
-    return annotate(terms, sequences=1000, encoder=MINILM)
+    return annotate(terms.assign(q_value=q_values(terms)), MINILM, DISTILBERT)
 
 
 def test_kinds_tell_names_from_spellings_and_other_wording(found):
@@ -38,7 +39,7 @@ def test_kinds_tell_names_from_spellings_and_other_wording(found):
     assert set(found.index[found.kind == "spelling"]) == {"color", "colour", "the color", "flavor", "honor"}
 
 
-def test_phrases_fold_under_the_core_that_carries_their_score_unless_they_mean_more(found):
+def test_phrases_fold_under_their_core_unless_they_mean_more(found):
     assert found.core[found.core != found.index].to_dict() == {
         "strict keto": "keto",
         "be keto": "keto",

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest, false_discovery_control, hypergeom
+from scipy.stats import binomtest, hypergeom
 
-from isogloss.findings.evidence import is_topical, leans, p_values, q_values
+from isogloss.findings.evidence import is_topical, leans, p_values, q_values, q_values_beside
 from support import counted_terms
 
 
@@ -21,17 +21,19 @@ def test_a_small_p_value_is_never_below_that_of_shuffling_the_sides(target, refe
     assert ours > 0.05 or ours >= 2 * min(shuffled.cdf(target), shuffled.sf(target - 1)) * (1 - 1e-9)
 
 
-def test_choosing_the_most_lopsided_of_many_fair_words_makes_no_discovery():
+def test_many_fair_words_make_no_discovery():
     target = np.random.default_rng(0).binomial(20, 0.5, 20_000)
     words = counted_terms({f"word{i}": (count, 20 - count) for i, count in enumerate(target)})
-    chosen = words[abs(target - 10) >= 5]
-    assert (false_discovery_control(p_values(chosen)) < 0.05).all()
-    assert (q_values(chosen, sequences=len(words)) < 0.05).mean() < 0.01
+    assert (p_values(words) < 0.05).sum() > 500
+    assert (q_values(words) < 0.05).sum() == 0
 
 
-def test_q_values_count_every_candidate_as_a_test():
-    terms = counted_terms({"a": (20, 0), "b": (0, 16), "c": (5, 5)})
-    assert q_values(terms, sequences=100) == pytest.approx([100 * 2**-19, 50 * 2**-15, 1])
+def test_an_uncounted_phrase_takes_the_q_value_of_the_next_weaker_run():
+    counted = counted_terms({"a": (20, 0), "b": (0, 16), "c": (6, 5), "d": (9, 5)})
+    counted["q_value"] = q_values(counted)
+    assert counted.q_value[:2].tolist() == pytest.approx([4 * 2**-19, 2 * 2**-15])
+    others = counted_terms({"as a": (20, 0), "between": (18, 0), "fair": (5, 5)})
+    assert q_values_beside(others, counted) == pytest.approx([4 * 2**-19, 2 * 2**-15, 1])
 
 
 def test_a_lean_is_against_what_chance_gives_and_needs_authors():

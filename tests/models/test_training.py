@@ -1,4 +1,5 @@
 import random
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -9,8 +10,10 @@ import torch
 
 from isogloss.models.classifier import HEAD_FILE, REFERENCE, TARGET, SentenceClassifier
 from isogloss.models.inference import Predictor
+from isogloss.models.optimizers import Optimizers
+from isogloss.models.packed import quick_products
 from isogloss.models.training import Example, Plan, global_batches, train
-from support import CPU_FP32
+from support import CPU_FP32, MINILM
 from tiny_models import tiny_bert
 
 PLAN = Plan(steps=60, batch_size=16, learning_rate=3e-3, side_weights=(1, 1), seed=0)
@@ -90,7 +93,7 @@ def test_with_words_hidden_a_weak_cue_is_weighed_by_its_odds(encoder, tmp_path):
 
 def test_training_goes_on_from_its_checkpoint_to_the_same_weights(encoder, tmp_path):
     examples = [Example(f"number {i}", i % 2, None) for i in range(100)]
-    plan = replace(PLAN, steps=10, checkpoint_seconds=0, most_hidden=0.5)
+    plan = replace(PLAN, steps=10, checkpoint_seconds=0, most_hidden=0.5, embedding_rate=0.01)
 
     def crash(step):
         if step == 4:
@@ -103,6 +106,39 @@ def test_training_goes_on_from_its_checkpoint_to_the_same_weights(encoder, tmp_p
     unbroken = fit(encoder, examples, plan, tmp_path / "unbroken.pt")
     assert steps == [5, 6, 7, 8, 9, 10]
     torch.testing.assert_close(resumed.state_dict(), unbroken.state_dict())
+
+
+def test_sparse_steps_move_only_the_words_seen_and_dense_gradients_give_the_same(encoder, tmp_path, monkeypatch):
+    examples = [Example("my mom", TARGET, None), Example("my mum", REFERENCE, None)] * 16
+    plan = replace(PLAN, steps=5, embedding_rate=0.01)
+    model = fit(encoder, examples, plan, tmp_path / "c.pt")
+    before = SentenceClassifier(encoder, 2, False, 32).encoder.get_input_embeddings().weight
+    moved = (model.encoder.get_input_embeddings().weight != before).any(1).nonzero().flatten().tolist()
+    assert set(model.tokenizer.convert_ids_to_tokens(moved)) == {"[CLS]", "my", "mom", "mum", "[SEP]"}
+    # As each of several ranks does.
+    monkeypatch.setattr("isogloss.models.training.Optimizers", lambda *arguments: Optimizers(*arguments[:-1], 2))
+    dense = fit(encoder, examples, plan, tmp_path / "c.pt")
+    torch.testing.assert_close(dense.state_dict(), model.state_dict(), atol=1e-3, rtol=0)
+
+
+def test_the_quick_kernels_give_torchs_own_gradients():
+    def gradients(kernels):
+        torch.manual_seed(0)
+        layers = torch.nn.Sequential(torch.nn.Linear(8, 5), torch.nn.Linear(5, 3, bias=False))
+        rows = torch.randn(2, 4, 8, requires_grad=True)
+        with kernels:
+            layers(rows).square().sum().backward()
+        return [own.grad for own in (rows, *layers.parameters())]
+
+    torch.testing.assert_close(gradients(quick_products(CPU_FP32)), gradients(nullcontext()))
+
+
+def test_an_encoder_is_cut_to_its_first_layers_and_stays_so(tmp_path):
+    whole, cut = (SentenceClassifier(MINILM, 2, False, 32, layers) for layers in (99, 2))
+    cut.save(tmp_path)
+    layers = SentenceClassifier.load(tmp_path).encoder.encoder.layer
+    assert (len(whole.encoder.encoder.layer), len(layers)) == (6, 2)
+    torch.testing.assert_close(layers.state_dict(), whole.encoder.encoder.layer[:2].state_dict())
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no device that is always full")

@@ -124,3 +124,26 @@ def test_the_bundled_parser_reaches_87_f1_on_masc_files_that_it_never_saw(bundle
     scores = evaluate(bundled, split_files(tree_files(real_data / "treebanks/masc"))["test"])
     assert scores["sentences"] > 400
     assert scores["labelled_f1"] >= 87
+
+
+@pytest.mark.parametrize(
+    ("typed", "spelt_out"),
+    [
+        ("dont think ive ever seen it", "don't think i've ever seen it"),
+        ("im not sure", "i'm not sure"),
+        ("its way easier to text her", "it's way easier to text her"),
+        ("i think its great", "i think it's great"),
+        ("We didn’t like it", "We didn't like it"),
+    ],
+)
+def test_contractions_parse_alike_however_they_are_typed(bundled, typed, spelt_out):
+    tokens, (tree, expected) = bundled.parse_texts([typed, spelt_out])
+    assert "".join(tree.leaves()) == "".join(token.text for token in tokens[0]) == typed.replace(" ", "")
+    assert list(constituents(tree)) == list(constituents(expected))
+    assert {"S", "VP"} <= {label for label, _, _ in constituents(tree)}
+
+
+def test_a_possessive_its_stays_whole_and_a_last_full_stop_stands_alone(bundled):
+    trees = bundled.parse_texts(["Its owner left AT&T.", "We love it for its food in the U.S."])[1]
+    assert [tree.pos()[at] for tree, at in zip(trees, (0, 4), strict=True)] == [("Its", "PRP$"), ("its", "PRP$")]
+    assert [tree.leaves()[-2:] for tree in trees] == [["AT&T", "."], ["the", "U.S."]]

@@ -1,6 +1,6 @@
 from nltk import Tree
 
-from isogloss.phrases.spans import ngram_phrases, tree_phrases
+from isogloss.phrases.spans import ngram_phrases, tree_phrases, with_cores
 from isogloss.phrases.tokens import tokenize
 
 SENTENCE = "I owe Uncle Sam a third of my paycheck in taxes."
@@ -28,3 +28,12 @@ def test_words_that_the_treebank_splits_stay_whole():
     tree = "(TOP (S (NP (NP (NNP Sam) (POS 's)) (NNS dogs)) (VP (VBP do) (RB n't) (VP (VB bite))) (. !)))"
     expressions = {phrase.expression for phrase in phrases_of("Sam's dogs don't bite!", tree)}
     assert expressions == {"sam", "sam's", "dogs", "sam's dogs", "don't", "bite", "don't bite", "sam's dogs don't bite"}
+
+
+def test_the_core_of_a_flat_phrase_is_a_candidate_too():
+    text = "The car park closed"
+    phrases = phrases_of(text, "(TOP (S (NP (DT The) (NN car) (NN park)) (VP (VBD closed))))")
+    assert set(with_cores(text, phrases)) - set(phrases) == {
+        (4, 12, "car park", "NP", False),
+        (4, 19, "car park closed", "S", False),
+    }

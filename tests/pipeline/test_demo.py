@@ -11,6 +11,7 @@ from deltalake import DeltaTable
 from isogloss.corpus.privacy import pseudonym
 from isogloss.demo import phrasebook
 from isogloss.demo.generator import BOT, PROLIFIC, generate
+from isogloss.pipeline.runner import STAGE_NAMES
 from isogloss.workspace.folder import Workspace
 from isogloss.workspace.schemas import SCHEMAS
 from isogloss.workspace.storage import written_folder
@@ -56,8 +57,8 @@ def test_results_go_to_standard_output_and_only_our_own_lines_to_standard_error(
     target, reference = out.split("Most typical of GB/CA/AU")
     assert ranks.idxmin() in target
     assert ranks.idxmax() in reference
-    ours = r"(ingest|authors|sentences|filter|classifier|phrases|scores): |  [a-z ]+: .* left|The corpus is|Fetching"
-    ours += r"|flair: the commonest unresolved| +\d+  '"
+    ours = rf"({'|'.join(STAGE_NAMES)}): |  [a-z ]+: .* left|The corpus is|Fetching"
+    ours += r"|  By counts, |flair: the commonest unresolved| +\d+  '"
     assert [line for line in err.splitlines() if not re.match(ours, line)] == []
 
 
@@ -81,10 +82,10 @@ def test_counts_agree_with_the_tables_that_they_come_from(demo):
     scores, sentences = scores_of(demo), read_table(demo, "sentences")
     phrases = read_table(demo, "phrases").merge(sentences, on="sentence_id")
     assert all(row.text[row.start_char : row.end_char].lower() == row.expression for row in phrases.itertuples())
-    assert scores.occurrences.to_dict() == phrases.expression.value_counts()[scores.index].to_dict()
+    assert scores.occurrences.equals(scores.target_count + scores.reference_count)
     target_text = "\n".join(sentences.text[sentences.side == "target"]).lower()
     assert scores.target_count.tolist() == [len(re.findall(rf"\b{re.escape(e)}\b", target_text)) for e in scores.index]
-    assert ((scores.score_low < scores.score) & (scores.score < scores.score_high)).all()
+    assert scores.dropna(subset="score_low").eval("score_low < score < score_high").all()
     assert (scores.kind["uncle sam"], scores.kind["the car park"]) == ("name", "wording")
 
 
@@ -117,7 +118,7 @@ def test_a_wrong_query_gives_one_line(demo, isogloss, query):
 def test_a_second_demo_does_no_work(own_demo, isogloss):
     before = table_versions(own_demo)
     result = isogloss("demo", "--out", own_demo)
-    assert result.err.count("up to date") == 7
+    assert result.err.count("up to date") == 8
     assert "Most typical of US" in result.out
     assert table_versions(own_demo) == before
 
@@ -127,7 +128,7 @@ def test_forget_reaches_every_table_and_marks_what_it_cannot_mend(demo, isogloss
     scores, sentences, comments = scores_of(demo), read_table(demo, "sentences"), read_table(demo, "comments")
     # One expression loses all of its posts, and the strongest loses the author of its example.
     rare = scores.occurrences.idxmin()
-    posts = read_table(demo, "phrases").query("expression == @rare").merge(sentences).comment_id
+    posts = sentences.comment_id[sentences.text.str.lower().str.contains(rare, regex=False)]
     example = scores.example[scores.score.idxmax()]
     (author,) = sentences.author_id[sentences.text == example]
     (name,) = {p["author"] for p in generate(0) if pseudonym(Workspace(demo).secret(), p["author"]) == author}
@@ -150,6 +151,7 @@ def test_forget_reaches_every_table_and_marks_what_it_cannot_mend(demo, isogloss
 
     left = scores_of(tmp_path)
     assert rare not in {*left.index, *left.core, *read_table(tmp_path, "expression_usage").expression}
+    assert rare not in set(read_table(tmp_path, "expression_counts")[["expression", "core"]].stack())
     assert not any(tmp_path.glob("models/no_filter/*"))
     assert left.example[scores.score.idxmax()] is None
     assert {path.parent for path in tmp_path.glob("models/*/*/STALE")} == set(tmp_path.glob("models/*/*"))
@@ -163,12 +165,10 @@ def test_forget_reaches_every_table_and_marks_what_it_cannot_mend(demo, isogloss
 @pytest.mark.slow
 def test_the_budget_estimates_what_the_textbook_mode_computes(rerun, tmp_path):
     unsampled = ["scoring.sampler=null", "scoring.min_count=40"]
-    # Fewer phrases keep the textbook mode short. A table edited by the user counts as changed.
-    DeltaTable(tmp_path / "tables/phrases").delete("expression < 't'")
-    assert rerun(*set_options([*unsampled, "scoring.mode=textbook"])) == ["scores"]
+    assert rerun(*set_options([*unsampled, "scoring.mode=textbook"])) == ["counts", "phrases", "scores"]
     textbook = scores_of(tmp_path)
-    assert read_metrics(tmp_path, "scores")["contexts"] == len(read_table(tmp_path, "phrases"))
-    rerun(*set_options([*unsampled, "scoring.budget=32"]))
+    assert read_metrics(tmp_path, "scores")["contexts"] == textbook.occurrences.sum()
+    rerun(*set_options([*unsampled, "scoring.budget=32", "scoring.middle_budget=null"]))
     budget = scores_of(tmp_path)
     assert textbook.score.between(budget.score_low, budget.score_high).mean() >= 0.85
     assert budget.score.corr(textbook.score) > 0.99
@@ -190,6 +190,6 @@ def test_the_benchmarks_agree_with_their_baselines_on_pretrained_models(demo, is
     )
     assert scoring["timed_on"] == "everything"
     assert scoring["expressions"] == (scores_of(demo).occurrences >= 60).sum()
-    assert scoring["contexts"] == 12 * scoring["expressions"]
-    assert scoring["textbook_contexts"] == 20 * len(read_table(demo, "phrases"))
+    assert 3 * scoring["expressions"] < scoring["contexts"] <= 12 * scoring["expressions"]
+    assert scoring["textbook_contexts"] == 20 * scores_of(demo).occurrences.sum()
     assert scoring["pearson"] > 0.9

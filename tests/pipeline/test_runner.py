@@ -1,5 +1,6 @@
 """Whole runs with a tiny encoder."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -13,7 +14,18 @@ import torch
 from deltalake import DeltaTable
 from safetensors.torch import load_file
 
-from support import AWKWARD, ISOGLOSS, read_table, scores_of, set_options, table_versions, tiny_corpus, tiny_settings
+from isogloss.study import CHANCE_METRIC, Study
+from support import (
+    AWKWARD,
+    DISTILBERT,
+    ISOGLOSS,
+    read_table,
+    scores_of,
+    set_options,
+    table_versions,
+    tiny_corpus,
+    tiny_settings,
+)
 
 pytestmark = pytest.mark.usefixtures("spark")
 
@@ -41,11 +53,15 @@ def test_a_finished_study_holds_what_was_planted(made_tiny_study):
 
 
 @pytest.mark.slow
-def test_partitions_and_batch_size_change_nothing_and_a_new_min_count_reruns_only_the_scores(tiny_study, isogloss):
+def test_partitions_and_batch_size_change_nothing_and_a_new_min_count_trains_nothing(tiny_study, isogloss):
     before = scores_of(tiny_study)
     least = int(before.occurrences.median())
     changes = [f"scoring.min_count={least}", "runtime.partitions=3", "runtime.batch_tokens=200"]
-    assert re.findall(r"(\w+): running", isogloss("run", "--out", tiny_study, *set_options(changes)).err) == ["scores"]
+    assert re.findall(r"(\w+): running", isogloss("run", "--out", tiny_study, *set_options(changes)).err) == [
+        "counts",
+        "phrases",
+        "scores",
+    ]
     pd.testing.assert_series_equal(scores_of(tiny_study).score, before.score[before.occurrences >= least], atol=1e-4)
 
 
@@ -88,9 +104,32 @@ def test_a_corpus_with_no_difference_clears_the_scores(tiny_study, isogloss, tmp
     assert len(list((tiny_study / "models").glob("*/*"))) == 2
 
 
+def test_where_the_classifier_is_at_chance_the_counts_findings_stand(tiny_study, isogloss):
+    # As a run whose classifier had failed would have left them.
+    content = json.loads((tiny_study / "study.json").read_text())
+    content["metrics"] = [row | {"value": 0.5} if row["name"] == CHANCE_METRIC else row for row in content["metrics"]]
+    (tiny_study / "study.json").write_text(json.dumps(content))
+    DeltaTable(tiny_study / "tables/expression_scores").delete()
+    tops = Study.at(tiny_study).top_expressions(1)
+    assert [tops[side].expression.item() for side in ("target", "reference")] == ["mom", "mum"]
+    assert isogloss("report", tiny_study).code == 0
+    assert re.search(r"counts alone.*typical of US</h2>\s*<p>mom", (tiny_study / "report/index.html").read_text(), re.S)
+
+
+@pytest.mark.slow
+def test_the_papers_way_scores_only_the_phrases_of_kept_sentences(tiny_study, isogloss):
+    options = ["phrases.candidates=kept", "phrases.max_ngram=2", f"scoring.sampler={DISTILBERT}", "scoring.budget=4"]
+    assert isogloss("run", "--out", tiny_study, *set_options(options)).code == 0
+    phrases, scores = read_table(tiny_study, "phrases"), scores_of(tiny_study)
+    assert set(phrases.sentence_id) == set(read_table(tiny_study, "filtered_sentences").query("kept").sentence_id)
+    assert scores.occurrences.to_dict() == phrases.expression.value_counts()[scores.index].to_dict()
+    assert scores.score["mom"] > 0 > scores.score["mum"]
+    assert scores.q_value.notna().all()
+
+
 @pytest.mark.slow
 def test_awkward_sentences_are_parsed_and_scored(run, tmp_path):
-    everything = ["sentences.max_words=5000", "filter.neutral_share=0", "filter.binary_share=0.9"]
+    everything = ["sentences.max_words=5000", "filter.neutral_share=0", "phrases.candidates=kept"]
     result = run(tiny_corpus(tmp_path / "in.ndjson", marked=True), tmp_path / "out", *everything)
     assert "Most typical of US" in result.out
     assert read_table(tmp_path / "out", "phrases").end_char.max() == len(AWKWARD[1]) - 1
@@ -121,7 +160,7 @@ def test_workspaces_agree_whatever_their_secrets_partitions_and_ranks(run, isogl
 
     isogloss("forget", one, "--author", "user1")
     assert (model / "STALE").exists()
-    assert run(file, one, until="filter").err.count(": running") == 4
+    assert run(file, one, until="filter").err.count(": running") == 5
     assert [path == model for path in one.glob("models/filter/*")] == [False]
     assert "stale" not in set(read_table(one, "metrics").name)
 

@@ -14,6 +14,7 @@ from isogloss.workspace.folder import Workspace
 from isogloss.workspace.settings import settings_for
 from support import (
     BY_COUNTRY_COLUMN,
+    MINILM,
     everything_stored,
     lost,
     plant_strangers,
@@ -117,3 +118,14 @@ def test_what_format_1_forgot_stays_barred_though_it_is_now_read_otherwise(job, 
     result = isogloss("run", file, "--out", job.workspace.root, "--until", "ingest", *set_options(BY_COUNTRY_COLUMN))
     assert result.code == 0, result.err
     assert read_table(job.workspace.root, "comments").body.tolist() == ["stays & stays"]
+
+
+def test_a_study_on_the_default_encoder_follows_the_new_defaults_and_another_keeps_its_method(old):
+    own = settings_for(Workspace(old), None, [])
+    assert (own.filter.layers, own.phrases.candidates, own.scoring.min_count) == (None, "kept", 10)
+    runs = read_table(old, "runs")
+    runs["settings"] = runs.settings.str.replace(r'"encoder": "[^"]*encoder"', f'"encoder": "{MINILM}"', regex=True)
+    write_deltalake(old / "tables/runs", runs, mode="overwrite")
+    usual = settings_for(Workspace(old), None, [])
+    assert (usual.filter.layers, usual.phrases.candidates, usual.scoring.min_count) == (2, "counts", 5)
+    assert (usual.filter.epochs, usual.scoring.budget) == (own.filter.epochs, own.scoring.budget)

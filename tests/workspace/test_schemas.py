@@ -21,13 +21,17 @@ VERSION_2 = {
     "authors": "author_id string, country string, side string, known_replies bigint, "
     "foreign_replies bigint, internationality double",
     "sentences": "sentence_id string, comment_id string, author_id string, side string, split string, text string",
+    "expression_counts": "expression string, target_count bigint, reference_count bigint, target_authors bigint, "
+    "reference_authors bigint, lean double, q_value double, log_odds_z double, rank bigint, kind string, core string, "
+    "expected_share double, titled_share double, upper_share double",
     "filtered_sentences": "sentence_id string, p_target double, p_neutral double, p_reference double, kept boolean",
     "test_predictions": "sentence_id string, margin double",
     "phrases": "sentence_id string, expression string, label string, start_char int, end_char int, is_name boolean",
     "expression_scores": "expression string, score double, score_low double, score_high double, occurrences bigint, "
     "authors bigint, target_count bigint, reference_count bigint, log_odds_z double, "
     "kind string, label string, example string, rank bigint, typicality double, q_value double, target_authors bigint, "
-    "reference_authors bigint, lean double, topical boolean, topic string, core string, counterpart string",
+    "reference_authors bigint, lean double, prior_lean double, topical boolean, topic string, core string, "
+    "counterpart string",
     "expression_usage": "expression string, country string, side string, occurrences bigint, authors bigint, "
     "per_million double",
     "expression_examples": "expression string, sentence_id string, text string, start_char int, end_char int, "

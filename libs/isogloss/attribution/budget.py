@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -34,9 +34,10 @@ class Options:
 
     seed: int = 0
     mode: str = "budget"
-    min_count: int = 10
+    min_count: int = 5
     min_authors: int = 3
     budget: int = 24
+    middle_budget: int | None = 3
     contexts: int = 20
     sampler: str | None = None
     window: int = 10
@@ -51,6 +52,9 @@ class Options:
     def authors_needed(self) -> int:
         return min(self.min_authors, self.min_count)
 
+    def draws_for(self, is_at_an_end: bool) -> int:
+        return self.budget if is_at_an_end else min(self.budget, self.middle_budget or self.budget)
+
 
 def reported(spans: Iterable[Span], options: Options) -> dict[str, list[Span]]:
     """The occurrences of each expression that is frequent enough."""
@@ -64,14 +68,15 @@ def reported(spans: Iterable[Span], options: Options) -> dict[str, list[Span]]:
     }
 
 
-def plan(spans: Sequence[Span], options: Options) -> list[Allocation]:
-    """Everything to score, in one process."""
+def plan(spans: Sequence[Span], options: Options, middle: Container[str] = ()) -> list[Allocation]:
+    """Everything to score, in one process. `middle` has the expressions that are at neither end of the list."""
     if options.mode == "textbook":
         return [Allocation(span, options.most_draws) for span in spans]
-    return [allocation for own in reported(spans, options).values() for allocation in allocate(own, options)]
+    frequent = reported(spans, options).items()
+    return [allocation for name, own in frequent for allocation in allocate(own, options, name not in middle)]
 
 
-def allocate(spans: Sequence[Span], options: Options) -> list[Allocation]:
+def allocate(spans: Sequence[Span], options: Options, is_at_an_end: bool = True) -> list[Allocation]:
     """Divide one expression's budget of draws among its occurrences, leaving out those that get none.
 
     This is systematic sampling, with probability inverse to the sentence's length: a phrase's score varies more in a
@@ -84,7 +89,7 @@ def allocate(spans: Sequence[Span], options: Options) -> list[Allocation]:
     places = {span.author_id: place for place, span in enumerate(shuffled)}
     by_author = sorted(shuffled, key=lambda span: places[span.author_id])
     priorities = 1 / np.array([len(span.text) + EXTRA_CHARACTERS for span in by_author])
-    expected = _capped(priorities, options.budget, options.most_draws)
+    expected = _capped(priorities, options.draws_for(is_at_an_end), options.most_draws)
     draws = np.diff(np.floor(np.cumsum(expected) + rng.random()), prepend=0).astype(int)
     inclusion = np.minimum(expected, 1)
     allocations = map(Allocation, by_author, draws.tolist(), (1 / inclusion).tolist())

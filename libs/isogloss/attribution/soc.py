@@ -1,17 +1,29 @@
 """Sampling and occlusion (Jin et al. 2020): what a phrase adds to the classifier's margin."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from isogloss.attribution.bigrams import BigramSampler
 from isogloss.attribution.budget import Allocation, Options
 from isogloss.attribution.contexts import Context, Occurrence, encode_around
+from isogloss.attribution.patterns import Sampler
 from isogloss.attribution.sampler import ContextSampler
 from isogloss.models.classifier import SentenceClassifier
+from isogloss.models.device import Hardware
 from isogloss.models.inference import Predictor
+from isogloss.words import BIGRAMS
 
 # For each context, other phrases of its text that stay occluded throughout.
 Hidden = Sequence[Sequence[Context]] | None
+
+
+def load_sampler(options: Options, hardware: Hardware, bigrams: Mapping[str, int]) -> Sampler | None:
+    if options.sampler == BIGRAMS:
+        return BigramSampler(bigrams, options.window, options.resample_share)
+    if options.sampler:
+        return ContextSampler.load(options.sampler, hardware, options.window, options.resample_share)
+    return None
 
 
 def occlusion_pairs(model: SentenceClassifier, contexts: Sequence[Context], hidden: Hidden = None) -> list[list[int]]:
@@ -30,9 +42,7 @@ def occlusion(predictor: Predictor, contexts: Sequence[Context], hidden: Hidden 
     return margins[0::2] - margins[1::2]
 
 
-def score_occurrences(
-    predictor: Predictor, sampler: ContextSampler | None, occurrences: Sequence[Occurrence]
-) -> np.ndarray:
+def score_occurrences(predictor: Predictor, sampler: Sampler | None, occurrences: Sequence[Occurrence]) -> np.ndarray:
     """Each occurrence's mean occlusion over its drawn contexts. With no sampler, in its own sentence."""
     if sampler is None:
         return occlusion(predictor, [occurrence.context for occurrence in occurrences])
@@ -42,7 +52,7 @@ def score_occurrences(
 
 
 def score_allocations(
-    predictor: Predictor, sampler: ContextSampler | None, options: Options, allocations: Sequence[Allocation]
+    predictor: Predictor, sampler: Sampler | None, options: Options, allocations: Sequence[Allocation]
 ) -> np.ndarray:
     """The textbook samples for each phrase anew. Otherwise a sentence's phrases have one seed, and share passes."""
     occurrences = []

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from isogloss.config.loading import load_settings
 from isogloss.findings.intervals import t_interval
+from isogloss.listing import SIGNIFICANCE
 from isogloss.pipeline import samples
 from isogloss.pipeline.finished import open_finished
+from isogloss.pipeline.spark.shards import counts_in
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import classifier, scores
 from isogloss.progress import progress
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 
 INGEST_BODIES = 50_000
 # A benchmark runs in one process, so a larger study is sampled.
-MAX_SENTENCES = 100_000
+MAX_SENTENCES = 50_000
 
 
 def ingest(location: str | None, overrides: Sequence[str], rows: int | None) -> dict[str, Any]:
@@ -57,27 +59,23 @@ def _material(location: str | None, overrides: Sequence[str], sentences: int | N
     from isogloss.bench.material import GENERATED_SENTENCES, generated
 
     if location:
-        return _workspace_material(open_finished(location, overrides)[0], sentences or MAX_SENTENCES)
+        return _workspace_material(open_finished(location, overrides)[0], sentences or MAX_SENTENCES, folder)
     settings = load_settings(overrides=overrides)
     material = generated(folder, sentences or GENERATED_SENTENCES)
     options, runtime = scores.options(settings), settings.runtime
-    if options.sampler == load_settings().scoring.sampler:
-        # Where there is no hub, this is the stand-in.
-        options = replace(options, sampler=material.options.sampler)
-    else:
-        material.description["sampler"] = options.sampler
+    material.description["sampler"] = options.sampler
     return replace(material, options=options, precision=runtime.precision, batch_tokens=runtime.batch_tokens)
 
 
-def _workspace_material(job: Job, most: int) -> "Material":
+def _workspace_material(job: Job, most: int, folder: Path) -> "Material":
     from isogloss.bench.material import Material
 
-    spans, parsed = samples.sampled_spans(job, most)
-    sampled = f"a random {most:,} of " if parsed > most else ""
-    settings = job.settings
+    spans, sentences = samples.sampled_spans(job, most)
+    sampled = f"a random {most:,} of " if sentences > most else ""
+    settings, expressions = job.settings, samples.scored_expressions(job).toArrow().to_pandas()
     return Material(
         {
-            "text": f"{sampled}the workspace's kept sentences",
+            "text": f"{sampled}the workspace's sentences",
             "classifier": "the workspace's",
             "sampler": settings.scoring.sampler,
         },
@@ -86,4 +84,7 @@ def _workspace_material(job: Job, most: int) -> "Material":
         scores.options(settings),
         settings.runtime.precision,
         settings.runtime.batch_tokens,
+        counts_in(scores.saved_bigrams(job, folder)),
+        frozenset(expressions.expression[~expressions.is_at_an_end]),
+        frozenset(expressions.expression[expressions.q_value < SIGNIFICANCE]),
     )

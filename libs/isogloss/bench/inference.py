@@ -1,4 +1,4 @@
-"""`bench inference`: our occlusion against Captum's FeatureAblation in fp32, on the same words."""
+"""`bench inference`: our occlusion against Captum's FeatureAblation at equal precision, on the same words."""
 
 import random
 from collections.abc import Callable
@@ -14,19 +14,29 @@ from isogloss.attribution.soc import occlusion, occlusion_pairs
 from isogloss.bench.material import Material
 from isogloss.bench.timing import describe_hardware, matmul_peak, timed
 from isogloss.models.classifier import REFERENCE, TARGET, SentenceClassifier
-from isogloss.models.device import choose_hardware
+from isogloss.models.device import Hardware, choose_hardware
 from isogloss.models.inference import Predictor
 from isogloss.words import WORD
 
 ROUNDS = 4
 WARM_UP_SENTENCES = 20
+FIGURES_OF_EACH_PRECISION = ("occlusions_per_second", "baseline_occlusions_per_second", "speedup", "share_of_peak")
 Ablation = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 
 
 def run(material: Material, sentences: int | None = None) -> dict[str, Any]:
+    """The plain figures are of the precision that a run would use, on both sides. Those of fp32 follow."""
     hardware = choose_hardware(material.precision)
+    figures = {**material.description, **describe_hardware(hardware), **_compared(material, hardware, sentences)}
+    in_fp32 = figures if hardware.dtype == torch.float32 else _compared(material, choose_hardware("fp32"), sentences)
+    figures |= {f"fp32_{name}": in_fp32[name] for name in FIGURES_OF_EACH_PRECISION}
+    return figures | {"speedup_over_fp32": figures["occlusions_per_second"] / in_fp32["baseline_occlusions_per_second"]}
+
+
+def _compared(material: Material, hardware: Hardware, sentences: int | None) -> dict[str, Any]:
     ours = Predictor(SentenceClassifier.load(material.classifier), hardware, material.batch_tokens)
     model = SentenceClassifier.load(material.classifier).to(hardware.device)
+    model.encoder.to(hardware.dtype)
     baseline, ablate = _baseline(model)
     texts = sorted({span.text for span in material.spans})
     texts = [text for text, ids in zip(texts, model.encode(texts), strict=True) if len(ids) < model.max_tokens]
@@ -48,8 +58,6 @@ def run(material: Material, sentences: int | None = None) -> dict[str, Any]:
     occlusions, peak = sum(map(len, scores)), matmul_peak(hardware)
     achieved = _operations(model, _words(texts)) / sum(our_times)
     return {
-        **material.description,
-        **describe_hardware(hardware),
         "baseline": baseline,
         "sentences": len(texts),
         "occlusions": occlusions,
@@ -81,11 +89,11 @@ def _baseline(model: SentenceClassifier) -> tuple[str, Ablation]:
         return (margins[0] - margins[1:])[groups]
 
     if not find_spec("captum"):
-        return "a plain fp32 loop with one batch a sentence, as Captum is not installed", plain
+        return "a plain loop with one batch a sentence, as Captum is not installed", plain
     from captum.attr import FeatureAblation
 
     attribute = partial(FeatureAblation(margin).attribute, baselines=pad_id, perturbations_per_eval=model.max_tokens)
-    return "Captum's FeatureAblation in fp32, one batch a sentence", lambda ids, groups: attribute(
+    return "Captum's FeatureAblation at equal precision, one batch a sentence", lambda ids, groups: attribute(
         ids, feature_mask=groups
     )
 

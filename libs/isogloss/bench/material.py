@@ -1,22 +1,23 @@
 """What the inference and scoring benchmarks work on, and a generated stand-in for a workspace."""
 
 import random
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import BertConfig, BertForMaskedLM, BertTokenizer
+from transformers import BertConfig, BertModel, BertTokenizer
 
 from isogloss.attribution.budget import Options, Span
 from isogloss.demo.wording import sentence
 from isogloss.errors import UserError
 from isogloss.models.classifier import SentenceClassifier
-from isogloss.models.hub import model_folder, sampler_folder
-from isogloss.words import WORD
+from isogloss.models.hub import model_folder
+from isogloss.words import BIGRAMS, WORD
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-SAMPLER = "distilbert/distilbert-base-uncased"
 GENERATED_SENTENCES = 2000
 AUTHORS = 400
 MAX_TOKENS = 128
@@ -31,6 +32,11 @@ class Material:
     options: Options
     precision: str = "auto"
     batch_tokens: int | None = None
+    # For a sampler that draws by counts.
+    bigrams: Mapping[str, int] = field(default_factory=dict)
+    # The expressions that get few draws, and those that the evidence backs, if there is any evidence.
+    middle: frozenset[str] = frozenset()
+    backed: frozenset[str] | None = None
 
 
 def generated(folder: Path, sentences: int = GENERATED_SENTENCES) -> Material:
@@ -46,21 +52,21 @@ def generated(folder: Path, sentences: int = GENERATED_SENTENCES) -> Material:
     ]
     torch.manual_seed(0)
     try:
-        encoder, sampler = model_folder(ENCODER), sampler_folder(SAMPLER)
-        models = {"classifier": "MiniLM under a random head", "sampler": "DistilBERT"}
+        encoder, name = model_folder(ENCODER), "MiniLM under a random head"
     except UserError:
-        encoder = sampler = _random_bert(folder / "bert", texts)
-        models = dict.fromkeys(["classifier", "sampler"], "a randomly initialised BERT-base, as there is no hub")
+        encoder, name = _random_bert(folder / "bert", texts), "a randomly initialised BERT-base, as there is no hub"
     SentenceClassifier(encoder, 2, False, MAX_TOKENS).save(folder / "classifier")
-    return Material({"text": "generated", **models}, spans, folder / "classifier", Options(sampler=sampler))
+    description, bigrams = (
+        {"text": "generated", "classifier": name, "sampler": BIGRAMS},
+        Counter(s.expression for s in spans),
+    )
+    return Material(description, spans, folder / "classifier", Options(sampler=BIGRAMS), bigrams=bigrams)
 
 
 def _random_bert(folder: Path, texts: list[str]) -> str:
     config = BertConfig()
     tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *".,?"]
     tokens += sorted({word for text in texts for word in WORD.findall(text.lower())})
-    # A vocabulary of the usual size, so that projecting onto it costs what it does in use.
-    tokens += [f"word{number}" for number in range(config.vocab_size - len(tokens))]
     BertTokenizer(vocab={token: number for number, token in enumerate(tokens)}).save_pretrained(folder)
-    BertForMaskedLM(config).save_pretrained(folder)
+    BertModel(config).save_pretrained(folder)
     return str(folder)

@@ -1,20 +1,14 @@
 """`bench pipeline`: what Spark adds to the model stages, and how a run grows with its input."""
 
 import json
-import logging
-import multiprocessing
-import threading
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import psutil
-
 from isogloss.bench import plain
+from isogloss.bench.processes import Usage, apart
 from isogloss.config.loading import load_settings
 from isogloss.config.sections import Settings
 from isogloss.demo.generator import write_dump
@@ -30,7 +24,6 @@ GROWTH = 10
 DEFAULT_POSTS = 70_000
 # A generated thread has about this many posts.
 THREAD_POSTS = 11
-POLL_SECONDS = 0.2
 BY_SIDE = ["groups.by=column", "groups.column=side", "groups.target.values=[target]"]
 BY_SIDE += ["groups.reference.values=[reference]"]
 # Extra epochs on the small input would flatter the growth.
@@ -40,13 +33,13 @@ NO_EXTRA_STEPS = ["filter.min_steps=0", "classifier.min_steps=0"]
 def run(location: str | None, overrides: Sequence[str], posts: int | None = None) -> dict[str, Any]:
     with TemporaryDirectory() as name:
         folder = Path(name)
-        settings, small, large = _apart(_write_inputs, location, overrides, posts or DEFAULT_POSTS, folder)
-        tenth = _apart(_spark_run, small, folder / "small", settings)
-        whole = _apart(_spark_run, large, folder / "large", settings)
+        settings, small, large = apart(_write_inputs, location, overrides, posts or DEFAULT_POSTS, folder)
+        tenth = apart(_spark_run, small, folder / "small", settings)
+        whole = apart(_spark_run, large, folder / "large", settings)
         if not whole["scored"]:
             raise UserError("The classifier is at chance on so few posts, so nothing was scored. Raise --size.")
         log.info("The model stages in a plain process: running")
-        alone = _apart(plain.run, folder / "large", folder / "plain", settings, whole["cores"])
+        alone = apart(plain.run, folder / "large", folder / "plain", settings, whole["cores"], whole["scoring"])
     figures = {"text": "the workspace's" if location else "generated", "cores": whole["cores"]}
     figures |= {"small_posts": tenth["posts"], "posts": whole["posts"], "small_run_scored": tenth["scored"]}
     for stage in plain.STAGES:
@@ -58,17 +51,6 @@ def run(location: str | None, overrides: Sequence[str], posts: int | None = None
     figures["time_growth"] = whole["seconds"] / tenth["seconds"]
     figures["speedup"] = min(alone[stage] / whole[stage] for stage in plain.STAGES)
     return figures
-
-
-def _apart(function: Callable[..., Any], *arguments: Any) -> Any:
-    """In a new process, so that each side pays for its own start, and memory is its own."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_log, (log.level,)) as pool:
-        return pool.submit(function, *arguments).result()
-
-
-def _start_log(level: int) -> None:
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(level)
 
 
 def _write_inputs(
@@ -90,25 +72,15 @@ def _write_inputs(
 
 
 def _spark_run(corpus: Path, out: Path, settings: Settings) -> dict[str, Any]:
-    peaks = {"driver_mb": 0.0, "jvm_mb": 0.0}
-    threading.Thread(target=_watch_memory, args=(peaks,), daemon=True).start()
-    started = time.perf_counter()
-    job = run_pipeline([str(corpus)], str(out), settings)
-    figures = {"seconds": time.perf_counter() - started, **peaks, "cores": job.spark.sparkContext.defaultParallelism}
+    with Usage() as usage:
+        started = time.perf_counter()
+        job = run_pipeline([str(corpus)], str(out), settings)
+        figures: dict[str, Any] = {"seconds": time.perf_counter() - started}
+    figures |= {f"{kind}_mb": peak for kind, peak in usage.peak_mb.items()}
+    figures |= {"cores": job.spark.sparkContext.defaultParallelism, "scoring": plain.Scoring.of(job, out.parent)}
     figures["scored"] = found_difference(job)
     figures["posts"] = int(job.tables.origin("comments").metrics["rows read"])
     figures |= {row.stage: row.seconds for row in job.tables.read("runs").collect()}
     # The plain process only scores.
     figures["findings"] = job.tables.origin("expression_scores").timings.get("findings", 0)
     return figures | {"scores": figures["scores"] - figures["findings"]}
-
-
-def _watch_memory(peaks: dict[str, float]) -> None:
-    driver = psutil.Process()
-    while True:
-        # A training process may end at any moment.
-        with suppress(psutil.NoSuchProcess):
-            jvm = [child for child in driver.children() if child.name().startswith("java")]
-            for name, processes in [("driver_mb", [driver]), ("jvm_mb", jvm)]:
-                peaks[name] = max(peaks[name], sum(process.memory_info().rss for process in processes) / 1e6)
-        time.sleep(POLL_SECONDS)

@@ -2,31 +2,49 @@
 
 import os
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
-from isogloss.attribution.budget import Span, plan
+from isogloss.attribution.budget import Allocation
 from isogloss.attribution.estimates import estimate_all
 from isogloss.config.sections import SIDES, Settings
 from isogloss.nulls import nan_to_none
+from isogloss.pipeline import samples
 from isogloss.pipeline.spark.chunks import CHUNK_WORK, RowFunction
 from isogloss.pipeline.spark.meter import Meter
+from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import classifier, filter, phrases, scores
-from isogloss.pipeline.stages.baselines import fit_tfidf
+from isogloss.pipeline.training.baselines import fit_tfidf
 from isogloss.pipeline.training.driver import side_weights, training_steps
 from isogloss.pipeline.training.recipe import Assignment, Recipe
 from isogloss.workspace.folder import Workspace
 from isogloss.workspace.storage import Location, entries
 
+STAGES = ("filter", "classifier", "phrases", "scores")
 
-def run(spark_run: Path, out: Path, settings: Settings, cores: int) -> dict[str, float]:
+
+class Scoring(NamedTuple):
+    """What the Spark run chose to score, and its sampler's counts."""
+
+    allocations: list[Allocation]
+    bigrams: "Location | None"
+
+    @classmethod
+    def of(cls, job: Job, folder: Path) -> "Scoring":
+        return cls(samples.allocations(job), scores.saved_bigrams(job, folder))
+
+
+def run(spark_run: Path, out: Path, settings: Settings, cores: int, scoring: Scoring) -> dict[str, float]:
     """The seconds of each stage, from reading its tables to writing its own."""
     os.environ.update(OMP_NUM_THREADS=str(cores), RANK="0", LOCAL_RANK="0", WORLD_SIZE="1")
     out.mkdir()
     seconds = {}
-    for name, stage in STAGES.items():
+    works: list[Callable[..., pd.DataFrame]] = [_filter, _classifier, _phrases, partial(_scores, scoring)]
+    for name, stage in zip(STAGES, works, strict=True):
         started = time.perf_counter()
         stage(Workspace(spark_run), out / name, settings).to_parquet(out / f"{name}.parquet")
         seconds[name] = time.perf_counter() - started
@@ -52,7 +70,9 @@ def _mapped(function: RowFunction, table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(row for chunk in chunks for row in function(chunk))
 
 
-def _train(sentences: pd.DataFrame, recipe: Recipe, model: Path, settings: Settings) -> None:
+def _train(
+    sentences: pd.DataFrame, recipe: Recipe, model: Path, settings: Settings, labelled: Path | None = None
+) -> None:
     from isogloss.pipeline.training.rank import run_rank
 
     examples = sentences.query("split == 'train'").sample(frac=1, random_state=settings.seed)
@@ -61,7 +81,9 @@ def _train(sentences: pd.DataFrame, recipe: Recipe, model: Path, settings: Setti
     examples.reindex(columns=["text", "side", "internationality"]).to_parquet(scratch / "all.parquet")
     weights = side_weights({side: int((examples.side == side).sum()) for side in SIDES})
     steps = training_steps(len(examples), recipe.training)
-    run_rank(Assignment(recipe, scratch, model, steps, weights, settings.seed, settings.runtime, Meter(scratch)))
+    run_rank(
+        Assignment(recipe, scratch, model, steps, weights, settings.seed, settings.runtime, Meter(scratch), labelled)
+    )
 
 
 def _filter(workspace: Workspace, model: Path, settings: Settings) -> pd.DataFrame:
@@ -71,22 +93,22 @@ def _filter(workspace: Workspace, model: Path, settings: Settings) -> pd.DataFra
 
 
 def _classifier(workspace: Workspace, model: Path, settings: Settings) -> pd.DataFrame:
-    _train(_kept(workspace), classifier.recipe(settings.classifier, _only_model(workspace, "filter")), model, settings)
-    sentences = _table(workspace, "sentences")
-    fit_tfidf(sentences.assign(is_target=sentences.side == "target"))
+    sentences, labelled = _table(workspace, "sentences").eval("is_target = side == 'target'"), model.with_suffix(".all")
+    labelled.mkdir()
+    sentences.to_parquet(labelled / "all.parquet")
+    recipe = classifier.recipe(settings.classifier, _only_model(workspace, "filter"))
+    _train(_kept(workspace), recipe, model, settings, labelled if recipe.with_ngrams else None)
+    fit_tfidf(sentences)
     test = sentences.query("split == 'test'")
     return _mapped(partial(classifier.predict, model, settings.runtime), test)[["sentence_id", "margin"]]
 
 
 def _phrases(workspace: Workspace, _model: Path, settings: Settings) -> pd.DataFrame:
-    return _mapped(partial(phrases.phrase_rows, settings), _kept(workspace))
+    sentences = _table(workspace, "sentences")
+    parsed = sentences[sentences.sentence_id.isin(_table(workspace, "phrases").sentence_id)]
+    return _mapped(partial(phrases.phrase_rows, settings), parsed)
 
 
-def _scores(workspace: Workspace, _model: Path, settings: Settings) -> pd.DataFrame:
-    rows = _table(workspace, "phrases").merge(_table(workspace, "sentences"))
-    spans = list(map(Span._make, rows[list(Span._fields)].itertuples(index=False)))
-    score = partial(scores.score, _only_model(workspace, "classifier"), settings)
-    return pd.DataFrame(estimate_all(plan(spans, scores.options(settings)), score))
-
-
-STAGES = {"filter": _filter, "classifier": _classifier, "phrases": _phrases, "scores": _scores}
+def _scores(scoring: Scoring, workspace: Workspace, _model: Path, settings: Settings) -> pd.DataFrame:
+    score = partial(scores.score, _only_model(workspace, "classifier"), settings, scoring.bigrams)
+    return pd.DataFrame(estimate_all(scoring.allocations, score))

@@ -13,8 +13,7 @@ import numpy as np
 
 from isogloss.attribution.budget import EXTRA_CHARACTERS, Allocation, Options, Span, allocate, plan, reported
 from isogloss.attribution.estimates import CHUNK_DRAWS, Estimate, Scorer, by_sentence, estimate_all
-from isogloss.attribution.sampler import ContextSampler
-from isogloss.attribution.soc import score_allocations
+from isogloss.attribution.soc import load_sampler, score_allocations
 from isogloss.bench.material import Material
 from isogloss.bench.timing import describe_hardware, timed
 from isogloss.errors import UserError
@@ -44,11 +43,12 @@ def run(
     spans, rng = material.spans, random.Random(material.options.seed)
     ours, textbook = (replace(material.options, mode=mode) for mode in ("budget", "textbook"))
     frequent = reported(spans, ours)
-    if min(len(frequent), expressions) < 2:
-        raise UserError("A ranking needs two frequent expressions at least. Use more text, or compare more.")
+    comparable = sorted(frequent.keys() if material.backed is None else frequent.keys() & material.backed)
+    if min(len(comparable), expressions) < 2:
+        raise UserError("A ranking needs two expressions that the evidence backs. Use more text, or compare more.")
     hardware = choose_hardware(material.precision)
     predictor = Predictor(SentenceClassifier.load(material.classifier), hardware, material.batch_tokens)
-    sampler = ContextSampler.load(ours.sampler, hardware, ours.window, ours.resample_share) if ours.sampler else None
+    sampler = load_sampler(ours, hardware, material.bigrams)
 
     def score_all(title: str, options: Options, allocations: list[Allocation]) -> list[Estimate]:
         with progress(title, _draws(allocations), "contexts") as show:
@@ -58,7 +58,7 @@ def run(
         score = partial(score_allocations, predictor, sampler, options)
         return timed(partial(estimate_all, list(chain(*sentences)), score))[1]
 
-    allocations, seconds = timed(partial(plan, spans, ours))
+    allocations, seconds = timed(partial(plan, spans, ours, material.middle))
     every_phrase = plan(spans, textbook)
     our_sample = _random_sentences(allocations, rng)
     sample = _sentences_of_all_lengths(every_phrase, max(2, expressions // EXPRESSIONS_PER_TIMED_SENTENCE), rng)
@@ -75,7 +75,7 @@ def run(
             show(turn + 1)
     gc.unfreeze()
 
-    compared = rng.sample(sorted(frequent), min(expressions, len(frequent)))
+    compared = rng.sample(comparable, min(expressions, len(comparable)))
     reference = [
         allocation for name in compared for allocation in _reference(frequent[name], textbook, reference_draws, rng)
     ]
@@ -93,6 +93,7 @@ def run(
         "textbook_timed_on": _sample_in_words(their_part, every_phrase),
         "textbook_seconds": textbook_seconds,
         "speedup": textbook_seconds / seconds,
+        "compared_among": "all" if material.backed is None else "those with a q_value under 0.05",
         "compared_expressions": len(compared),
         "compared_on_part_of_their_draws": sum(
             len(frequent[name]) * textbook.most_draws > reference_draws for name in compared

@@ -20,7 +20,7 @@ def print_evaluation(results: list[dict[str, Any]], names: dict[str, str]) -> No
         precisions = [f"precision at {own[0]['k']}: {name}" for name in names.values()]
         rows = [
             [
-                RANKINGS[result["ranking"]] + f" ({result['unscored']} unscored)" * bool(result["unscored"]),
+                RANKINGS[result["ranking"]] + f" ({result['unscored']} missing)" * bool(result["unscored"]),
                 with_interval(result, "auc", ".3f"),
                 with_interval(result, "auc_behind_rank", "+.3f") if result["ranking"] != "rank" else "",
                 *(with_interval(result, measure, ".2f") for measure in MEASURES[1:]),

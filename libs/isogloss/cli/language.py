@@ -22,12 +22,14 @@ def parse(
     """Parse the sentences on standard input: one bracketed tree a line."""
     from isogloss.models.device import choose_hardware
     from isogloss.phrases.parser import Parser, Words, bracketed
-    from isogloss.phrases.tokens import tokenize
 
     model, lines = Parser.load(parser, choose_hardware()), input_lines()
     while batch := list(islice(lines, 1 if sys.stdin.isatty() else PARSED_TOGETHER)):
-        words = [Words.from_treebank(s.split()) if pretokenized else Words.from_tokens(tokenize(s)) for s in batch]
-        print(*map(bracketed, model.parse(words)), sep="\n", flush=True)
+        if pretokenized:
+            trees = model.parse([Words.from_treebank(line.split()) for line in batch])
+        else:
+            trees = model.parse_texts(batch)[1]
+        print(*map(bracketed, trees), sep="\n", flush=True)
 
 
 def flair(

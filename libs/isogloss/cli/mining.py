@@ -8,13 +8,14 @@ from typing import Annotated, Any
 
 import typer
 
-from isogloss.cli import terminal
+from isogloss.cli import lists, terminal
 from isogloss.cli.options import Out, Overrides, OwnConfig, ReportFormat, Verbose, Workspace
 from isogloss.config.loading import load_settings, store_settings
-from isogloss.config.sections import Settings
+from isogloss.config.sections import SIDES, Settings
 from isogloss.errors import UserError
 from isogloss.progress import log
 from isogloss.study import Study
+from isogloss.workspace import delta
 from isogloss.workspace.access import writing
 from isogloss.workspace.settings import settings_for
 
@@ -27,6 +28,7 @@ class Benchmark(StrEnum):
     inference = "inference"
     ingest = "ingest"
     pipeline = "pipeline"
+    job = "job"
 
 
 def _settings(out: str, config: str | None, overrides: list[str] | None) -> Settings:
@@ -49,13 +51,16 @@ def run(
     top: Top = 20,
     verbose: Verbose = False,
 ) -> None:
-    """Run the main job: ingest, authors, sentences, filter, classifier, phrases, scores."""
+    """Run the main job: ingest, authors, sentences, counts, filter, classifier, phrases, scores."""
     settings = _settings(out, config, overrides)
     from isogloss.pipeline.runner import run_pipeline
 
     job = run_pipeline(inputs or [], out, settings, until, redo, only)
     if until == "scores":
-        terminal.print_top_expressions(Study.at(job.workspace.root), top)
+        lists.print_study(Study.at(job.workspace.root), top)
+    elif until == "counts":
+        names = {side: settings.groups.side(side).name for side in SIDES}
+        lists.print_lists(delta.read(job.workspace.table("expression_counts")).to_pandas(), names, top)
 
 
 def demo(out: Out = "isogloss-demo", overrides: Overrides = None, top: Top = 20, verbose: Verbose = False) -> None:
@@ -117,11 +122,12 @@ def bench(
 ) -> None:
     """Time a part of isogloss beside its baseline, on a workspace's text or else on generated text."""
     load_settings(overrides=overrides or [])
-    from isogloss.bench import command, overhead
+    from isogloss.bench import command, job, overhead
 
     scoring = partial(command.scoring, expressions=expressions, reference_draws=reference_draws)
     runs: dict[str, Callable[..., dict[str, Any]]]
-    runs = {"scoring": scoring, "inference": command.inference, "ingest": command.ingest, "pipeline": overhead.run}
+    runs = {"scoring": scoring, "inference": command.inference, "ingest": command.ingest}
+    runs |= {"pipeline": overhead.run, "job": job.run}
     figures = runs[benchmark](workspace, overrides or [], size)
     if output == ReportFormat.json:
         print(json.dumps(figures))

@@ -85,6 +85,9 @@ def evaluate(
     workspace: Workspace,
     gold: Annotated[str, typer.Option(metavar="FILE", help="CSV or TSV with the columns expression and side.")],
     k: Annotated[int, typer.Option("--k", min=1, help="For precision at k.")] = 20,
+    min_count: Annotated[
+        int | None, typer.Option(min=1, help="Judge on expressions with so many uses; by default scoring.min_count.")
+    ] = None,
     ablation: Annotated[bool, typer.Option(help="Train a classifier with no filter, once, to compare.")] = True,
     output: Output = ReportFormat.table,
     overrides: Overrides = None,
@@ -93,7 +96,7 @@ def evaluate(
     """Set the ranking beside log-odds, plain occlusion and the no-filter ablation, on a gold list."""
     from isogloss.cli.evaluation import print_evaluation
     from isogloss.pipeline.finished import job_of
-    from isogloss.pipeline.rivals import rival_scores
+    from isogloss.pipeline.rivals import frequent_among, rival_scores
     from isogloss.report.evaluation import rankings
     from isogloss.report.evaluation.gold import read_gold
 
@@ -101,14 +104,20 @@ def evaluate(
     study.require_unchanged("sentences", "test_predictions", "phrases")
     settings = study.settings(overrides or [])
     listed = read_gold(gold, study.names, settings.input.encoding)
-    columns = ["expression", "rank", "score", "log_odds_z", "occurrences"]
-    rows = rankings.matched(listed, study.table("expression_scores", columns))
-    rivals = rival_scores(job_of(study, overrides or []), rows.index.tolist(), ablation)
-    results = rankings.evaluate(rows.join(rivals), k, settings.seed)
+    job, min_count = job_of(study, overrides or []), min_count or settings.scoring.min_count
+    frequent = frequent_among(job, listed.index.tolist(), min_count)
+    scores = study.table("expression_scores", ["expression", "rank", "score"])
+    counts = study.table("expression_counts", ["expression", "rank"]) if study.has_counts else None
+    rows = rankings.matched(listed, frequent, scores, counts)
+    results = rankings.evaluate(rows.join(rival_scores(job, rows.index.tolist(), ablation)), k, settings.seed)
+    found, coverage = int(rows["rank"].notna().sum()), rankings.coverage(rows)
     if output == ReportFormat.json:
-        print(json.dumps({"listed": len(listed), "found": len(rows), "auc": results[0]["auc"], "results": results}))
+        sizes = {"listed": len(listed), "frequent": len(rows), "found": found}
+        print(json.dumps(sizes | {"coverage": coverage, "auc": results[0]["auc"], "results": results}))
     else:
-        print(f"The table has {len(rows):,} of the list's {len(listed):,} expressions.")
+        shares = " and ".join(f"{coverage[side]:.1%} of {name}'s" for side, name in study.names.items())
+        print(f"Of the list's {len(listed):,} expressions, {len(rows):,} have {min_count} uses or more.")
+        print(f"The table has {found:,} of them: {shares}. What a ranking lacks counts as its worst mistake.")
         print_evaluation(results, study.names)
 
 

@@ -11,6 +11,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic import NonNegativeInt as Count
 from pydantic import PositiveInt as Positive
 
+from isogloss.words import BIGRAMS
+
 SIDES = ("target", "reference")
 Share = Annotated[float, Field(ge=0, le=1)]
 # ISO has given it no code; this is the one in common use.
@@ -145,12 +147,14 @@ class Training(Section):
     min_steps: Count
     batch_size: Positive
     learning_rate: Annotated[float, Field(gt=0)]
+    embedding_rate: Annotated[float, Field(gt=0)] | None
     dropout: bool
     max_tokens: Annotated[int, Field(ge=8, le=512)]
 
 
 class Filter(Training):
     encoder: str
+    layers: Positive | None
     alpha: Annotated[float, Field(gt=0.5, lt=1)]
     binary_share: Annotated[float, Field(ge=0, lt=1)]
     neutral_share: Annotated[float, Field(ge=0, lt=1)]
@@ -160,9 +164,12 @@ class Filter(Training):
 class Classifier(Training):
     encoder: str | None
     most_hidden: Share
+    with_ngrams: bool
 
 
 class Phrases(Section):
+    candidates: Literal["counts", "kept"]
+    max_sentences: Positive
     method: Literal["parser", "ngrams"]
     parser: str
     max_ngram: Positive
@@ -173,14 +180,21 @@ class Scoring(Section):
     min_count: Positive
     min_authors: Positive
     budget: Annotated[int, Field(ge=2)]
+    middle_budget: Annotated[int, Field(ge=2)] | None
     contexts: Positive
     sampler: str | None
     window: Positive
     resample_share: Annotated[float, Field(gt=0, le=1)]
 
+    @property
+    def masked_model(self) -> str | None:
+        """The sampler, if it is a pretrained model."""
+        return None if self.sampler == BIGRAMS else self.sampler
+
 
 class Findings(Section):
     encoder: str
+    word_vectors: str
 
 
 class DataSet(Section):

@@ -1,75 +1,89 @@
-"""Folds a phrase under the part that carries its score, unless it means more than its parts."""
+"""Lists expressions that tell the same story under one of them. Only the authors' evidence decides."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 
-from isogloss.findings.evidence import SIGNIFICANCE
-from isogloss.words import strip_stopwords, tokens_of
+from isogloss.listing import SIGNIFICANCE
+from isogloss.words import TOKEN, strip_stopwords
 
-# A core carries at least this share of the phrase's score.
-CARRIED = 0.5
-# A word that stands in one phrase this often is a piece of it, as "angeles" is.
+# A part that stands in one phrase this often is a piece of it, as "angeles" is.
 BOUND = 0.7
-# At this share, the phrase is a compound, and both stand alone.
-COMPOUND = 0.3
-GAP_ERRORS = 2.0
-LONGEST_CORE = 5
+# From this share it is a piece too, if the phrase holds that much of its excess of authors: "desk" in "front desk".
+FREQUENT_IN, EXPLAINED = 0.25, 0.7
+# In standard errors. Any word has many stopwords around it, and some lean by luck.
+CLEARLY, CLEARLY_WITH_STOPWORDS = 2.5, 3.5
+LONGEST_PART = 5
+_FIGURES = ["uses", "users", "target_authors", "expected_share", "lean", "excess", "z_score", "is_name", "is_backed"]
 
 
 def cores(table: pd.DataFrame) -> pd.Series:
     """For each expression, the one that it is listed under: itself, if it stands alone."""
-    rows = {tokens_of(row.Index): row for row in table.itertuples()}
-    parts = {row.Index: [rows[run] for run in _runs(words) if run in rows] for words, row in rows.items()}
     under: dict[str, str] = {}
-    for phrase in sorted(rows.values(), key=lambda row: len(row.Index)):
-        for part in parts[phrase.Index]:
-            if part.Index not in under and _is_piece(part, phrase):
-                under[part.Index] = phrase.Index
-    wholes = set(under.values())
-    for phrase in rows.values():
-        if phrase.Index not in wholes and phrase.Index not in under:
-            carriers = [part for part in parts[phrase.Index] if _carries(part, phrase)]
-            if carriers:
-                under[phrase.Index] = max(carriers, key=lambda part: abs(part.score)).Index
 
     def outermost(expression: str) -> str:
-        return outermost(under[expression]) if expression in under else expression
+        while expression in under:
+            expression = under[expression]
+        return expression
 
+    for expression, other in _links(table):
+        if expression not in under and outermost(other) != expression:
+            under[expression] = other
     return table.index.to_series().map(outermost)
 
 
-def _runs(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    for length in range(1, min(len(words), LONGEST_CORE + 1)):
-        yield from (words[start : start + length] for start in range(len(words) - length + 1))
+def _links(table: pd.DataFrame) -> Iterator[tuple[str, str]]:
+    """Each expression with those that it may be listed under, the fittest first."""
+    content = table.index.map(strip_stopwords)
+    rows = table.assign(
+        uses=table.target_count + table.reference_count,
+        users=table.target_authors + table.reference_authors,
+        is_backed=table.q_value < SIGNIFICANCE,
+    )[_FIGURES].assign(content=content, is_bare=content == table.index)
+    pairs = np.array(list(_pairs(table.index.tolist())), int).reshape(-1, 2)
+    phrase, part = (rows.iloc[places].reset_index(names="expression") for places in pairs.T)
+    agree = phrase.lean * part.lean > 0
+    is_padding = (phrase.content == part.content) & (part.content != "")
+    says_more = _lead(phrase, part) >= np.where(is_padding, CLEARLY_WITH_STOPWORDS, CLEARLY)
+
+    share = phrase.uses / part.uses
+    explains = (share >= FREQUENT_IN) & (phrase.excess / part.excess >= EXPLAINED) & (says_more | (share >= 0.5))
+    is_whole = (phrase.is_bare | phrase.is_backed) & ~is_padding
+    # Nothing that is backed is hidden under something that is not.
+    is_piece = agree & is_whole & ((share >= BOUND) | explains) & (phrase.is_backed | ~part.is_backed)
+    # "times square" is no kind of square.
+    is_own_name = phrase.is_name & ~part.is_name & ~is_padding
+    carries = agree & ~is_own_name & (part.is_backed | ~phrase.is_backed) & (~says_more | (is_padding & (share >= 0.5)))
+    carries |= is_padding & ~phrase.is_backed
+    stands_for = agree & is_padding & phrase.is_backed & ~part.is_backed & ~says_more
+
+    links = [
+        (part, phrase, is_piece, phrase.excess.abs() + phrase.is_bare),
+        (phrase, part, carries & ~is_piece, part.z_score.abs() + 1000 * is_padding),
+        (part, phrase, stands_for, phrase.z_score.abs()),
+    ]
+    for inner, outer, holds, merit in links:
+        order = merit[holds].sort_values(ascending=False, kind="stable").index
+        yield from zip(inner.expression[order], outer.expression[order], strict=True)
 
 
-def _uses(row: Any) -> int:
-    return int(row.target_count + row.reference_count)
+def _pairs(expressions: list[str]) -> Iterator[tuple[int, int]]:
+    """The places of each phrase and of each shorter run in it."""
+    places = {expression: place for place, expression in enumerate(expressions)}
+    for place, expression in enumerate(expressions):
+        spans = [token.span() for token in TOKEN.finditer(expression)]
+        for first, (start, _) in enumerate(spans):
+            for _, end in spans[first : first + LONGEST_PART]:
+                if (part := places.get(expression[start:end], place)) != place:
+                    yield place, part
 
 
-def _is_piece(part: Any, phrase: Any) -> bool:
-    is_bound = _uses(phrase) >= BOUND * _uses(part) and phrase.score * part.score > 0
-    return is_bound and strip_stopwords(part.Index) != strip_stopwords(phrase.Index)
-
-
-def _carries(part: Any, phrase: Any) -> bool:
-    direction, content = np.sign(phrase.score), strip_stopwords(part.Index)
-    adds_only_stopwords = content == strip_stopwords(phrase.Index)
-    if len(content) < 2 or part.score * direction <= 0:
-        return False
-    # It would be hidden with its core from those who ask for what the evidence backs.
-    if phrase.q_value < SIGNIFICANCE and (part.q_value >= SIGNIFICANCE or part.lean * phrase.lean < 0):
-        return False
-    if part.is_name and adds_only_stopwords:
-        return True
-    # "times square" is no kind of square, and "left wing" no kind of wing.
-    if not (part.is_name or adds_only_stopwords) and (phrase.is_name or _uses(phrase) >= COMPOUND * _uses(part)):
-        return False
-    if abs(part.score) < CARRIED * abs(phrase.score):
-        return False
-    model_says_more = part.score < phrase.score_low if direction > 0 else part.score > phrase.score_high
-    authors_say_more = (phrase.lean - part.lean) * direction > GAP_ERRORS * phrase.lean_error
-    return not (model_says_more and authors_say_more)
+def _lead(phrase: pd.DataFrame, part: pd.DataFrame) -> pd.Series:
+    """In standard errors, how much further the phrase's authors lean than a random draw from the part's would."""
+    share = expit(logit(phrase.expected_share) + part.lean).clip(1e-6, 1 - 1e-6)
+    # A phrase with nearly all of the part's authors differs from it by the pseudo-counts alone.
+    left_out = (1 - phrase.users / part.users).clip(lower=1 - BOUND)
+    gap = (phrase.target_authors - phrase.users * share) * np.sign(phrase.lean)
+    return gap / np.sqrt(phrase.users * share * (1 - share) * left_out)

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 from lemminflect import getAllLemmas
 
@@ -19,11 +20,19 @@ def are_names(terms: pd.DataFrame) -> pd.Series:
     capitals = terms.titled_share + terms.upper_share
     if not capitals.mean() > UNCASED:
         return is_tagged
-    is_unlisted = pd.Series([not is_in_dictionary(strip_stopwords(term)) for term in terms.index], terms.index)
+    is_unlisted = capitals >= OFTEN
+    is_unlisted[is_unlisted] = np.array(
+        [not is_in_dictionary(strip_stopwords(t)) for t in terms.index[is_unlisted]], bool
+    )
     needed = (is_tagged.astype(int) + is_unlisted).map({0: NEARLY_ALWAYS, 1: MOSTLY, 2: OFTEN})
     # "NYC" and "BBQ" look alike, so all capitals count only with the tagger's word.
     share = capitals.where(is_tagged, terms.titled_share)
     return (share >= needed) | (share.isna() & is_tagged)
+
+
+def named_by_core(table: pd.DataFrame) -> pd.Series:
+    """Names, and phrases that are folded under one. But "the lake" is no name, though "Lake" mostly is part of one."""
+    return table.is_name | (table.core.map(table.is_name) & ~(table.titled_share + table.upper_share < OFTEN))
 
 
 def is_in_dictionary(word: str) -> bool:

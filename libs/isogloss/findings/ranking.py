@@ -3,7 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from isogloss.findings.evidence import leans
+from isogloss.listing import SIGNIFICANCE
+
 TOPICAL_WEIGHT = 0.5
+CREDIBLE_PSEUDO_COUNT = 3
+# A ridge regression draws its predictions towards 0, and what it does predict is mostly wording, not topic.
+PRIOR_WEIGHT = 2
+LEAST_OF_A_BACKED_LEAN = 0.25
 
 
 def log_odds_in_a_logit(table: pd.DataFrame) -> float:
@@ -12,16 +19,27 @@ def log_odds_in_a_logit(table: pd.DataFrame) -> float:
 
 
 def typicality(table: pd.DataFrame, counterpart_lean: pd.Series) -> pd.Series:
-    """The mean of the lean and the `weight`, which is the score in log odds.
+    """The mean of the credible lean and the `weight`, which is the score in log odds; and the `prior_lean`.
 
     With a counterpart, the lean is that of the choice between the two. That compares authors who say the same thing,
     so it tells of wording and not of topic. It at most doubles the lean: "mates" does not make "friends" American.
     """
-    contrast = (-counterpart_lean.fillna(0)).clip(-table.lean.abs(), table.lean.abs())
-    both = (table.weight + table.lean + contrast) / 2
-    return both.where(~table.topical, TOPICAL_WEIGHT * both)
+    lean = credible_leans(table)
+    contrast = (-counterpart_lean.fillna(0)).clip(-lean.abs(), lean.abs())
+    value = (table.weight + lean + contrast) / 2 + PRIOR_WEIGHT * table.prior_lean
+    # No model moves an expression off the side that the evidence gives it.
+    is_overruled = (table.q_value < SIGNIFICANCE) & (value / lean < LEAST_OF_A_BACKED_LEAN)
+    value = value.mask(is_overruled, LEAST_OF_A_BACKED_LEAN * lean)
+    return value.mask(table.topical, TOPICAL_WEIGHT * value)
 
 
-def ranks(typicalities: pd.Series) -> pd.Series:
-    """From 1, with no ties."""
-    return typicalities.sort_index().rank(ascending=False, method="first").astype(int)
+def credible_leans(terms: pd.DataFrame) -> pd.Series:
+    """Drawn further towards 0 where authors are few: 5 to 0 tell less than 50 to 8."""
+    return leans(terms, CREDIBLE_PSEUDO_COUNT).lean
+
+
+def ranks(typicalities: pd.Series, q_values: pd.Series) -> pd.Series:
+    """From 1, with no ties. At either end, all that the evidence backs stands before all that it does not."""
+    tiers = np.sign(typicalities) * (q_values < SIGNIFICANCE)
+    order = pd.DataFrame({"tier": -tiers, "value": -typicalities}).sort_index().sort_values(["tier", "value"]).index
+    return pd.Series(range(1, len(order) + 1), order)

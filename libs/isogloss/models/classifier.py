@@ -8,23 +8,28 @@ from typing import Any
 
 import torch
 from torch import nn
-from transformers import AutoModel, AutoTokenizer, logging
+from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
 
 from isogloss.errors import UserError
 from isogloss.models.hub import model_folder
+from isogloss.models.ngrams import NgramWeights
 
 # The binary model has the first two logits, and the filter all three.
 TARGET, REFERENCE, NEUTRAL = range(3)
 HEAD_FILE = "head.pt"
 SHAPE_FILE = "head.json"
+NGRAMS_FILE = "ngrams.pt"
 
 
 class SentenceClassifier(nn.Module):
     """A linear head on the mean of an encoder's states, joined by the author's internationality if asked."""
 
-    def __init__(self, encoder_name: str, classes: int, use_internationality: bool, max_tokens: int) -> None:
+    def __init__(
+        self, encoder_name: str, classes: int, use_internationality: bool, max_tokens: int, layers: int | None = None
+    ) -> None:
         super().__init__()
-        self.encoder = AutoModel.from_pretrained(model_folder(encoder_name), dtype=torch.float32)
+        self.encoder = first_layers(model_folder(encoder_name), layers)
+        self.ngrams: NgramWeights | None = None
         if getattr(self.encoder, "pooler", None) is not None:
             # It is never used, and DDP waits for a gradient from every parameter.
             self.encoder.pooler = None
@@ -37,13 +42,28 @@ class SentenceClassifier(nn.Module):
         states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
         # Scores are differences of logits, so the last steps stay in fp32.
         with torch.autocast(ids.device.type, enabled=False):
-            return self.classify((states.float() * mask[..., None]).sum(1) / mask.sum(1, keepdim=True), features)
+            pooled = (states.float() * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+            rows = zip(ids.tolist(), mask.sum(1).tolist(), strict=True) if self.ngrams else ()
+            return self.classify(pooled, features, [row[:length] for row, length in rows])
 
-    def classify(self, pooled: torch.Tensor, features: torch.Tensor | None) -> torch.Tensor:
+    def classify(
+        self, pooled: torch.Tensor, features: torch.Tensor | None, sequences: Sequence[Sequence[int]]
+    ) -> torch.Tensor:
         if self.use_internationality:
             assert features is not None
             pooled = torch.cat([pooled, features], 1)
-        return self.head(pooled)
+        logits = self.head(pooled)
+        if self.ngrams:
+            logits[:, TARGET] += self.ngrams(sequences)
+        return logits
+
+    @torch.no_grad()
+    def blend(self, weight: float, ngrams: NgramWeights, bias: float) -> None:
+        """From now on the margin is `weight` times what it was, plus the n-grams' and the bias."""
+        self.head.weight.mul_(weight)
+        self.head.bias.mul_(weight)
+        self.head.bias[TARGET] += bias
+        self.ngrams = ngrams
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         return self.tokenizer(list(texts), truncation=True, max_length=self.max_tokens)["input_ids"]
@@ -67,8 +87,10 @@ class SentenceClassifier(nn.Module):
     def save(self, folder: Path) -> None:
         self.encoder.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
-        with (folder / HEAD_FILE).open("wb") as file:
-            torch.save(self.head.state_dict(), file)
+        for name, part in ((HEAD_FILE, self.head), (NGRAMS_FILE, self.ngrams)):
+            if part:
+                with (folder / name).open("wb") as file:
+                    torch.save(part.state_dict(), file)
         config = {
             "classes": self.head.out_features,
             "use_internationality": self.use_internationality,
@@ -78,15 +100,23 @@ class SentenceClassifier(nn.Module):
 
     @classmethod
     def load(cls, folder: Path) -> "SentenceClassifier":
-        # transformers would warn that the pooler, which was left out on purpose, is untrained.
-        verbosity = logging.get_verbosity()
-        logging.set_verbosity_error()
-        try:
-            model = cls(str(folder), **json.loads((folder / SHAPE_FILE).read_text(encoding="utf-8")))
-        finally:
-            logging.set_verbosity(verbosity)
+        model = cls(str(folder), **json.loads((folder / SHAPE_FILE).read_text(encoding="utf-8")))
         model.start_head_from(folder)
+        if (folder / NGRAMS_FILE).is_file():
+            model.ngrams = NgramWeights(**torch.load(folder / NGRAMS_FILE, map_location="cpu", weights_only=True))
         return model.eval()
+
+
+def first_layers(folder: str, layers: int | None) -> Any:
+    config = AutoConfig.from_pretrained(folder)
+    config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
+    # transformers would warn of the layers and the pooler that are left out on purpose.
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        return AutoModel.from_pretrained(folder, config=config, dtype=torch.float32)
+    finally:
+        logging.set_verbosity(verbosity)
 
 
 def load_tokenizer(name: str) -> Any:

@@ -22,7 +22,8 @@ class Predictor:
 
         def classify(batch: list[int]) -> torch.Tensor:
             pooled = self._encoder.means(sequences, batch)
-            return self.model.classify(pooled, features[batch].to(self._device, non_blocking=True))
+            own_features = features[batch].to(self._device, non_blocking=True)
+            return self.model.classify(pooled, own_features, [sequences[i] for i in batch])
 
         logits = np.empty((len(sequences), self.model.head.out_features))
         if sequences:

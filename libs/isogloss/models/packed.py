@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional as F
+from torch.overrides import TorchFunctionMode
 from transformers.pytorch_utils import Conv1D
 
 from isogloss.models.device import Hardware, has_native_bf16
@@ -36,6 +38,10 @@ def can_pack(config: Any, hardware: Hardware) -> bool:
     return plain_bert and has_packed_kernels(hardware)
 
 
+def _linear(rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
+    return torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
+
+
 class PackedLinear(nn.Module):
     def __init__(self, weight: torch.Tensor, bias: torch.Tensor | None) -> None:
         super().__init__()
@@ -43,7 +49,7 @@ class PackedLinear(nn.Module):
         self._bias = None if bias is None else bias.detach()
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
-        return torch.ops.mkldnn._linear_pointwise(rows, self._weight, self._bias, "none", [], "")
+        return _linear(rows, self._weight, self._bias)
 
     def then_gelu(self, rows: torch.Tensor) -> torch.Tensor:
         return torch.ops.mkldnn._linear_pointwise(rows, self._weight, self._bias, "gelu", [], "none")
@@ -59,6 +65,34 @@ def pack_linear_layers(model: nn.Module, hardware: Hardware) -> None:
         if isinstance(module, nn.Linear | Conv1D):
             weight = module.weight.T if isinstance(module, Conv1D) else module.weight
             model.set_submodule(name, PackedLinear(weight, module.bias))
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
+        context.save_for_backward(rows, weight)
+        return _linear(rows, weight, bias)
+
+    @staticmethod
+    def backward(context: Any, *gradients: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+        (rows, weight), flat = context.saved_tensors, gradients[0].flatten(0, -2)
+        of_bias = flat.sum(0) if context.needs_input_grad[2] else None
+        return _linear(flat, weight.T).view_as(rows), _linear(flat.T, rows.flatten(0, -2).T), of_bias
+
+
+class OneDnnProducts(TorchFunctionMode):
+    """While it is on, linear layers run on oneDNN, backwards too. In fp32 torch uses MKL, which is slow on AMD."""
+
+    def __torch_function__(self, function: Any, _types: Any, arguments: Any = (), options: Any = None) -> Any:
+        if function is F.linear and len(arguments) == 3 and arguments[0].dtype == torch.float32:
+            return _Product.apply(*arguments)
+        return function(*arguments, **(options or {}))
+
+
+def quick_products(hardware: Hardware) -> AbstractContextManager[Any]:
+    """For a model that keeps its weights in fp32: mixed precision, or else the quickest kernels."""
+    is_plain = hardware.dtype == torch.float32 and has_packed_kernels(hardware)
+    return OneDnnProducts() if is_plain else hardware.autocast()
 
 
 class _Layer(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import distributed, nn
@@ -15,12 +15,11 @@ from isogloss.models.batching import default_batch_tokens, pad, padded_length
 from isogloss.models.classifier import SentenceClassifier, internationality_features
 from isogloss.models.device import Hardware
 from isogloss.models.losses import binary_loss, complementary_loss
-from isogloss.models.schedule import linear_schedule
+from isogloss.models.optimizers import Optimizers
+from isogloss.models.packed import quick_products
 from isogloss.workspace.storage import Location, written
 
 BATCHES_SORTED_TOGETHER = 50
-# The head starts from nothing, while the encoder only adapts.
-HEAD_RATE_FACTOR = 10
 
 
 class Example(NamedTuple):
@@ -41,6 +40,7 @@ class Plan:
     # With an alpha the model is three-way, after `binary_steps` of warm-up as a binary one.
     alpha: float | None = None
     binary_steps: int = 0
+    embedding_rate: float | None = None
     dropout: bool = False
     # The largest share of a sentence's words to hide.
     most_hidden: float = 0
@@ -89,10 +89,9 @@ def train(
     if hardware.device.type == "cpu":
         # On short sentences the fused kernel's backward pass takes longer than all the rest.
         model.encoder.set_attn_implementation("eager")
-    head = {"params": model.head.parameters(), "lr": HEAD_RATE_FACTOR * plan.learning_rate}
-    optimizer = torch.optim.AdamW([{"params": model.encoder.parameters()}, head], plan.learning_rate, fused=True)
-    first_step = _restore(checkpoint, model, optimizer) if checkpoint.exists() else 0
-    schedule = linear_schedule(optimizer, plan.steps, first_step)
+    optimizers = Optimizers(model, plan.learning_rate, plan.embedding_rate, ranks)
+    first_step = _restore(checkpoint, model, optimizers) if checkpoint.exists() else 0
+    optimizers.schedule(plan.steps, first_step)
     network = nn.parallel.DistributedDataParallel(model) if ranks > 1 else model
     saved_at = time.monotonic()
 
@@ -106,13 +105,10 @@ def train(
             # A rank with no part of a short batch must still join the all-reduce, so it adds a zero.
             loss = _summed_loss(network, model, part or batch[:1], plan, step, hardware)
             (loss * bool(part) * ranks / plan.batch_size).backward()
-        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimizer.step()
-        schedule.step()
-        optimizer.zero_grad()
+        optimizers.step()
         if rank == 0:
             if time.monotonic() - saved_at >= plan.checkpoint_seconds:
-                _save(checkpoint, model, optimizer, step + 1)
+                _save(checkpoint, model, optimizers, step + 1)
                 saved_at = time.monotonic()
             on_step(step + 1)
     model.eval()
@@ -131,7 +127,7 @@ def _summed_loss(
     ids, mask = pad([item.ids for item in batch], model.tokenizer.pad_token_id, device)
     features = internationality_features([item.example.internationality for item in batch]).to(device)
     sides = torch.tensor([item.example.side for item in batch], device=device)
-    with hardware.autocast():
+    with quick_products(hardware):
         logits = network(ids, mask, features)
     if plan.alpha is None or step < plan.binary_steps:
         losses = binary_loss(logits, sides)
@@ -140,15 +136,15 @@ def _summed_loss(
     return (losses * torch.tensor(plan.side_weights, device=device)[sides]).sum()
 
 
-def _save(checkpoint: Location, model: nn.Module, optimizer: Any, steps_done: int) -> None:
+def _save(checkpoint: Location, model: nn.Module, optimizers: Optimizers, steps_done: int) -> None:
     # Given a path, torch reports a full disk as an obscure RuntimeError.
     with written(checkpoint) as path, path.open("wb") as file:
-        torch.save({"model": model.state_dict(), "optimizer": optimizer.state_dict(), "steps": steps_done}, file)
+        torch.save({"model": model.state_dict(), "optimizers": optimizers.state_dict(), "steps": steps_done}, file)
 
 
-def _restore(checkpoint: Location, model: nn.Module, optimizer: Any) -> int:
+def _restore(checkpoint: Location, model: nn.Module, optimizers: Optimizers) -> int:
     with checkpoint.open("rb") as file:
         state = torch.load(file, map_location="cpu", weights_only=True)
     model.load_state_dict(state["model"])
-    optimizer.load_state_dict(state["optimizer"])
+    optimizers.load_state_dict(state["optimizers"])
     return state["steps"]

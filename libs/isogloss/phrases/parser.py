@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,11 @@ from benepar import ptb_unescape, subbatching
 from nltk import Tree
 
 from isogloss.models.device import Hardware
+from isogloss.models.packed import quick_products
 from isogloss.phrases.checkpoints import load_chart_parser
+from isogloss.phrases.contractions import as_in_treebank, with_its_split
 from isogloss.phrases.locate import parser_folder
-from isogloss.phrases.tokens import Token
+from isogloss.phrases.tokens import Token, tokenize
 
 # A chart costs the cube of its length, and encoders stop at 512 pieces: longer input is parsed in parts.
 MAX_PART_WORDS = 120
@@ -36,8 +37,7 @@ class Words:
 
     @classmethod
     def from_tokens(cls, tokens: Sequence[Token]) -> "Words":
-        spaced = [left.end < right.start for left, right in pairwise(tokens)]
-        return cls([token.text for token in tokens], [*spaced, False][: len(tokens)])
+        return cls(*as_in_treebank(tokens), spellings=[token.text for token in tokens])
 
     @classmethod
     def from_treebank(cls, leaves: list[str], tree: Tree | None = None) -> "Words":
@@ -57,6 +57,15 @@ class Parser:
     @classmethod
     def load(cls, name: str, hardware: Hardware) -> "Parser":
         return cls(load_chart_parser(parser_folder(name)), hardware)
+
+    def parse_texts(self, texts: Sequence[str]) -> tuple[list[list[Token]], list[Tree]]:
+        """Each text's tokens, and the tree over them."""
+        tokens = list(map(tokenize, texts))
+        trees = self.parse(list(map(Words.from_tokens, tokens)))
+        changed = {at: own for at, own in enumerate(map(with_its_split, tokens, trees)) if own != tokens[at]}
+        for at, tree in zip(changed, self.parse(list(map(Words.from_tokens, changed.values()))), strict=True):
+            tokens[at], trees[at] = changed[at], tree
+        return tokens, trees
 
     def parse(self, sentences: Sequence[Words]) -> list[Tree]:
         """One tree a sentence, rooted in TOP, whose leaves are exactly its words."""
@@ -105,7 +114,7 @@ class Parser:
             yield originals, part
 
     def _parse_batch(self, sentences: list[list[str]], encoded: list[Any]) -> Iterator[Tree]:
-        with torch.no_grad(), self._hardware.autocast():
+        with torch.no_grad(), quick_products(self._hardware):
             span_scores, tag_scores = self._model(self._model.pad_encoded(encoded))
         # CKY needs only each span's best label, and is many times quicker without the others.
         best_scores, best_labels = span_scores[..., 1:].max(-1)

@@ -7,7 +7,7 @@ from nltk import Tree
 
 from isogloss.phrases.tokens import Token
 from isogloss.phrases.treebank import constituents
-from isogloss.words import CLITIC, WORD
+from isogloss.words import CLITIC, WORD, content_span
 
 NAME_TAGS = ("NNP", "NNPS")
 # Words that add nothing to the names around them, as in "the Bank of England" or "in Ohio".
@@ -39,6 +39,16 @@ def tree_phrases(text: str, tokens: Sequence[Token], tree: Tree) -> list[Phrase]
         is_name = tags[kept[-1]] in (*NAME_TAGS, "POS") and _is_name([tags[i] for i in kept])
         phrases[start, end] = Phrase(start, end, text[start:end].lower(), label, is_name)
     return sorted(phrases.values())
+
+
+def with_cores(text: str, phrases: list[Phrase]) -> list[Phrase]:
+    """Treebank noun phrases are flat, so "car park" is no node in "the car park". It takes that one's label."""
+    found = {phrase[:2]: phrase for phrase in phrases}
+    for phrase in sorted(phrases, key=lambda phrase: phrase.end_char - phrase.start_char):
+        start, end = (phrase.start_char + at for at in content_span(text[phrase.start_char : phrase.end_char]))
+        if start < end:
+            found.setdefault((start, end), Phrase(start, end, text[start:end].lower(), phrase.label, phrase.is_name))
+    return sorted(found.values())
 
 
 def _is_name(tags: list[str]) -> bool:

@@ -17,7 +17,7 @@ from isogloss.pipeline.erasure.erasing import erase
 from isogloss.pipeline.spark.jars import find_java
 from isogloss.pipeline.spark.session import find_workspace
 from isogloss.pipeline.stage import Job, Stage
-from isogloss.pipeline.stages import authors, classifier, filter, ingest, phrases, scores, sentences
+from isogloss.pipeline.stages import authors, classifier, counts, filter, ingest, phrases, scores, sentences
 from isogloss.pipeline.training.distributor import Distributor
 from isogloss.pipeline.updating import failed_runs, update
 from isogloss.progress import log
@@ -33,7 +33,7 @@ from isogloss.workspace.settings import to_remember
 from isogloss.workspace.stamps import digest
 from isogloss.workspace.storage import Location, remove
 
-STAGES = [module.STAGE for module in (ingest, authors, sentences, filter, classifier, phrases, scores)]
+STAGES = [module.STAGE for module in (ingest, authors, sentences, counts, filter, classifier, phrases, scores)]
 STAGE_NAMES = [stage.name for stage in STAGES]
 
 

@@ -3,9 +3,11 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from isogloss.attribution.budget import Span
+from isogloss.attribution.budget import Allocation, Span
+from isogloss.pipeline.counting.runs import tokenized
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import scores
+from isogloss.pipeline.stages.scores import candidates
 
 
 def sampled_posts(job: Job, count: int) -> DataFrame:
@@ -17,13 +19,28 @@ def sampled_posts(job: Job, count: int) -> DataFrame:
 
 
 def sampled_spans(job: Job, most: int) -> tuple[list[Span], int]:
-    """The phrases of that many parsed sentences, and how many such sentences there are."""
+    """What there is to score in that many sentences, and how many there are to choose from."""
     phrases, sentences = job.tables.read("phrases"), job.tables.read("sentences")
-    parsed = sentences.join(phrases, "sentence_id", "left_semi")
-    chosen = parsed.orderBy(job.shuffled("benchmark", "sentence_id")).limit(most)
+    if job.settings.phrases.candidates == "kept":
+        sentences = sentences.join(phrases, "sentence_id", "semi")
+    chosen = sentences.orderBy(job.shuffled("benchmark", "sentence_id")).limit(most)
     # Joined here, since a copy of the text beside each phrase would not fit in Spark's driver.
     texts = {row.sentence_id: (row.author_id, row.sentence_id, row.text) for row in chosen.collect()}
-    places = phrases.join(chosen, "sentence_id", "left_semi").select(*scores.PLACE, "expression").toArrow()
+    found = candidates.spans(job, job.tables.read("expression_scores"), phrases, tokenized(chosen))
+    places = found.select(*scores.PLACE, "expression").toArrow()
     rows = sorted(zip(*(column.to_pylist() for column in places.columns), strict=True))
     spans = [Span(expression, *texts[sentence], start, end) for sentence, start, end, expression in rows]
-    return spans, parsed.count()
+    return spans, sentences.count()
+
+
+def scored_expressions(job: Job) -> DataFrame:
+    """With `occurrences`, `q_value` and `is_at_an_end`."""
+    table = job.tables.read("expression_scores").select("expression", "occurrences", "q_value")
+    return candidates.with_ends(table, job.tables.read_or_empty("expression_counts"))
+
+
+def allocations(job: Job) -> list[Allocation]:
+    """All that the run scored."""
+    expressions, sentences = scored_expressions(job), tokenized(job.tables.read("sentences"))
+    spans = candidates.spans(job, expressions, job.tables.read("phrases"), sentences)
+    return list(map(scores.allocation_of, scores.allocations(job, spans, expressions).toArrow().to_pylist()))

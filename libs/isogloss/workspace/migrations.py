@@ -36,6 +36,21 @@ MODEL_FILES = (
 SHELVES = ("filter", "classifier", ABLATION, "counterfactuals")
 # The one key of `runs.settings` that no settings file has.
 SELECTION = "groups.selection"
+# Settings that format 1 lacked, with the values under which a run does what it did.
+FORMAT_1_METHOD = {
+    **dict.fromkeys(["filter.layers", "filter.embedding_rate", "classifier.embedding_rate", "scoring.middle_budget"]),
+    "classifier.with_ngrams": False,
+    "phrases.candidates": "kept",
+}
+FORMAT_1_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+# Those of its defaults that have changed.
+FORMAT_1_DEFAULTS = {
+    "filter.learning_rate": 1.5e-4,
+    "filter.binary_share": 0.5,
+    "classifier.epochs": 1,
+    "scoring.min_count": 10,
+    "scoring.sampler": "distilbert/distilbert-base-uncased",
+}
 
 
 def has_own_tables(workspace: Workspace) -> bool:
@@ -81,6 +96,7 @@ def recorded_settings(workspace: Workspace) -> dict[str, Any] | None:
     settings: dict[str, Any] = {}
     for key, value in flat.items():
         _put(settings, key, value)
+    _settle_method(settings)
     for key, path in paths.items():
         section, name = key.split(".")
         if path and Path(str(settings.get(section, {}).get(name))).name == Path(path).name:
@@ -89,6 +105,18 @@ def recorded_settings(workspace: Workspace) -> dict[str, Any] | None:
         if side in settings.get("groups", {}) and study and _sides_are_the_studys(workspace, study):
             settings["groups"][side]["name"] = study["names"][side]
     return settings or None
+
+
+def _settle_method(settings: dict[str, Any]) -> None:
+    """A study on the default encoder follows the defaults. One on another keeps the method that it was set up for."""
+    if settings.get("filter", {}).get("encoder", FORMAT_1_ENCODER) != FORMAT_1_ENCODER:
+        for key, value in FORMAT_1_METHOD.items():
+            _put(settings, key, value)
+        return
+    for key, value in FORMAT_1_DEFAULTS.items():
+        section, name = key.split(".")
+        if settings.get(section, {}).get(name) == value:
+            del settings[section][name]
 
 
 def _groups(selection: list[Any], inputs: dict[str, Any]) -> dict[str, Any]:

@@ -25,6 +25,18 @@ FLAIR = [("flair", "string", "The flair's text"), ("css_class", "string", "The f
 SOURCE = ("source", "string", "The input file, with any user's name masked; or crawl")
 LINE = ("line", "bigint", "The line on which the record starts; in Parquet, a workbook or a JSON array, its row")
 AUTHOR_TAG = ("author_tag", "bigint", "A sealed checksum, by which the author's rows are found in dumps")
+USES = [
+    ("target_count", "bigint", "Times its words occur in all of the target's sentences"),
+    ("reference_count", "bigint", "Times its words occur in all of the reference's sentences"),
+]
+USERS = [
+    ("target_authors", "bigint", "The target's authors who use it, in any sentence"),
+    ("reference_authors", "bigint", "The reference's authors who use it, in any sentence"),
+]
+LEAN = ("lean", "double", "Log odds that a user of it is the target's, against authors who write as much")
+Q_VALUE = ("q_value", "double", "The false discovery rate at which the sides' authors differ in using it")
+LOG_ODDS_Z = ("log_odds_z", "double", "z-score of the log-odds ratio of the two counts, with a prior")
+CORE = ("core", "string", "The expression that it is listed under; itself, unless it is folded")
 
 DATASET = ("dataset", "string", "The data set's name")
 BLACK_BOX = ("black_box", "string", "forest, mlp, distilbert, or a user's model as it was named")
@@ -89,6 +101,20 @@ SCHEMAS: dict[str, list[Column]] = {
         ("split", "string", "train, validation or test; the same for all of an author's sentences"),
         ("text", "string", "Plain text"),
     ],
+    "expression_counts": [
+        EXPRESSION,
+        *USES,
+        *USERS,
+        LEAN,
+        Q_VALUE,
+        LOG_ODDS_Z,
+        ("rank", "bigint", "By the counts alone: 1 is the most typical of the target, and the last of the reference"),
+        ("kind", "string", "name or wording"),
+        CORE,
+        ("expected_share", "double", "The share of its authors that chance would give the target"),
+        ("titled_share", "double", "Of its uses inside a sentence, the share with a capitalised word"),
+        ("upper_share", "double", "Of those uses, the share with a word in capitals"),
+    ],
     "filtered_sentences": [
         SENTENCE_ID,
         ("p_target", "double", "The filter's probability that it is typical of the target"),
@@ -112,23 +138,26 @@ SCHEMAS: dict[str, list[Column]] = {
         ("score", "double", "Mean SOC score in logits; positive means target"),
         ("score_low", "double", "Lower end of the 95% interval, with authors as the units"),
         ("score_high", "double", "Upper end of the 95% interval"),
-        ("occurrences", "bigint", "Times it is a phrase of a kept sentence"),
+        ("occurrences", "bigint", "Those that the score is a mean over; see phrases.candidates"),
         ("authors", "bigint", "Authors of those occurrences"),
-        ("target_count", "bigint", "Times its words occur in all of the target's sentences"),
-        ("reference_count", "bigint", "Times its words occur in all of the reference's sentences"),
-        ("log_odds_z", "double", "z-score of the log-odds ratio of the two counts, with a prior"),
+        *USES,
+        LOG_ODDS_Z,
         ("kind", "string", "name, spelling or wording"),
-        ("label", "string", "Its commonest label in phrases"),
+        ("label", "string", "Its commonest label in phrases; null if it is in none"),
         ("example", "string", "The scored sentence in which it weighs most"),
-        ("rank", "bigint", "By typicality: 1 is the most typical of the target, and the last of the reference"),
-        ("typicality", "double", "The score and the authors' evidence combined; positive means target"),
-        ("q_value", "double", "The false discovery rate at which the sides' authors differ in using it"),
-        ("target_authors", "bigint", "The target's authors who use it, in any sentence"),
-        ("reference_authors", "bigint", "The reference's authors who use it, in any sentence"),
-        ("lean", "double", "Log odds that a user of it is the target's, against authors who write as much"),
+        (
+            "rank",
+            "bigint",
+            "By evidence, then typicality: 1 is the most typical of the target, and the last of the reference",
+        ),
+        ("typicality", "double", "The score, the lean and the prior combined; positive means target"),
+        Q_VALUE,
+        *USERS,
+        LEAN,
+        ("prior_lean", "double", "The lean that all other words predict for it, through pretrained word vectors"),
         ("topical", "boolean", "Whether it lives in one subreddit or one week"),
         ("topic", "string", "That subreddit or week"),
-        ("core", "string", "The expression that carries its score; itself, unless it is folded"),
+        CORE,
         ("counterpart", "string", "What the other side probably writes instead"),
     ],
     "expression_usage": [

@@ -5,7 +5,7 @@ from sklearn.metrics import roc_auc_score
 
 from isogloss.errors import UserError
 from isogloss.report.evaluation.gold import read_gold
-from isogloss.report.evaluation.rankings import evaluate, matched
+from isogloss.report.evaluation.rankings import coverage, evaluate, matched
 
 NAMES = {"target": "US", "reference": "other"}
 
@@ -41,10 +41,19 @@ def test_a_faulty_gold_list_is_refused_with_its_cause(tmp_path, content, message
         gold_from(tmp_path, content)
 
 
-def test_a_list_with_one_side_in_the_table_is_refused():
-    scores = pd.DataFrame({"expression": ["mom"], "rank": 1, "log_odds_z": 1.0})
+def test_a_list_with_one_side_in_the_corpus_is_refused():
+    frequent = pd.DataFrame({"occurrences": 9, "log_odds": 1.0}, ["mom"])
     with pytest.raises(UserError, match="1 of the target and 0 of the reference"):
-        matched(pd.Series({"mom": True, "mum": False}, name="is_target"), scores)
+        matched(pd.Series({"mom": True, "mum": False}, name="is_target"), frequent, pd.DataFrame(), None)
+
+
+def test_what_the_table_lacks_counts_against_it_and_not_against_counting():
+    gold = pd.Series({"mom": True, "gotten": True, "rare": True, "mum": False, "lift": False}, name="is_target")
+    frequent = pd.DataFrame({"occurrences": 20, "log_odds": [3, 2, -3, -2]}, ["mom", "gotten", "mum", "lift"])
+    scores = pd.DataFrame({"expression": ["mom", "lift", "mum"], "rank": [1, 2, 3], "score": [1, -1, -2]})
+    rows = matched(gold, frequent, scores, None)
+    assert coverage(rows) == {"target": 0.5, "reference": 1}
+    assert {row["ranking"]: row["auc"] for row in evaluate(rows, 2, 0)} == {"rank": 0.5, "score": 0.5, "log_odds": 1}
 
 
 def test_measures_and_intervals_agree_with_independent_ones():

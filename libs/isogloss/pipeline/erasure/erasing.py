@@ -3,23 +3,23 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
+from functools import partial, reduce
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from isogloss.errors import UserError
+from isogloss.pipeline.counting.runs import occurrences, tokenized
 from isogloss.pipeline.erasure import tombstones, traces
 from isogloss.pipeline.erasure.traces import POST_TABLES
 from isogloss.pipeline.spark.tables import Tables
 from isogloss.pipeline.stage import Job
-from isogloss.pipeline.usage import occurrences, tokenized
 from isogloss.workspace import delta
 from isogloss.workspace.model_folders import ABLATION, STALE_FILE, remove_models
 from isogloss.workspace.storage import remove, stamp_of, unfinished_in, write_text
 
 DERIVED_TABLES = (
-    *("expression_usage", "expression_examples", "expression_scores"),
+    *("expression_usage", "expression_examples", "expression_scores", "expression_counts"),
     *("phrases", "test_predictions", "filtered_sentences", "sentences", "authors"),
 )
 ERASED_TABLES = (*DERIVED_TABLES, "flairs", "crawl_log", *POST_TABLES)
@@ -81,19 +81,26 @@ def _derived(tables: Tables, erased_posts: DataFrame) -> dict[str, DataFrame]:
         name: tables.read_or_empty(name).join(sentences, "sentence_id", "left_semi")
         for name in ("filtered_sentences", "test_predictions", "phrases", "expression_examples")
     }
-    scores = tables.read_or_empty("expression_scores").join(kept["phrases"], "expression", "left_semi")
+    scores, counts = map(tables.read_or_empty, ("expression_scores", "expression_counts"))
+    # An expression, a core or a counterpart may be words that only the forgotten posts held.
+    named = [scores.select("expression"), scores.select("counterpart").dropna(), counts.select("expression")]
+    written = occurrences(reduce(DataFrame.union, named), tokenized(sentences)).select("expression").distinct()
+    written = tables.saved(written)
+    scores, counts = (_with_cores(table.join(written, "expression", "semi")) for table in (scores, counts))
     texts = sentences.select("text").distinct()
     scores = scores.join(texts, F.col("example") == F.col("text"), "left").withColumn("example", F.col("text"))
-    # A core or a counterpart may be a word that only the forgotten posts held.
-    cores = scores.select(F.col("expression").alias("core"), F.col("expression").alias("remaining_core"))
-    scores = scores.join(cores, "core", "left").withColumn("core", F.coalesce("remaining_core", "expression"))
-    written = occurrences(scores.select(F.col("counterpart").alias("expression")).dropna(), tokenized(sentences))
-    written = written.select(F.col("expression").alias("written")).distinct()
-    scores = scores.join(written, F.col("counterpart") == F.col("written"), "left")
+    scores = scores.join(written.toDF("written"), F.col("counterpart") == F.col("written"), "left")
     scores = scores.withColumns({"counterpart": F.col("written"), "topic": F.lit(None)})
-    usage = tables.read_or_empty("expression_usage").join(kept["phrases"], "expression", "left_semi")
+    usage = tables.read_or_empty("expression_usage").join(written, "expression", "semi")
     usage = usage.where(F.col("authors") >= MIN_AUTHORS_OF_A_COUNT)
-    return kept | {"sentences": sentences, "expression_scores": scores, "expression_usage": usage}
+    of_expressions = {"expression_scores": scores, "expression_counts": counts, "expression_usage": usage}
+    return kept | of_expressions | {"sentences": sentences}
+
+
+def _with_cores(table: DataFrame) -> DataFrame:
+    """What was folded under an expression that is gone stands alone."""
+    cores = table.select(F.col("expression").alias("core"), F.col("expression").alias("remaining_core"))
+    return table.join(cores, "core", "left").withColumn("core", F.coalesce("remaining_core", "expression"))
 
 
 def _metrics_marked_stale(job: Job) -> list[dict[str, object]]:

@@ -13,6 +13,7 @@ from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame
@@ -84,6 +85,18 @@ def map_groups(rows: DataFrame, key: tuple[str, ...], columns: str, function: Ro
             yield pa.RecordBatch.from_pylist(batch, schema)
 
     return rows.repartition(key[0]).sortWithinPartitions(*key).mapInArrow(run, columns)
+
+
+def map_whole(rows: DataFrame, columns: str, function: Callable[[pd.DataFrame], pd.DataFrame]) -> DataFrame:
+    """Apply `function` to all the rows in one task. It is for expressions, which are far fewer than sentences."""
+    schema = arrow_schema(columns)
+
+    def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        if given := list(batches):
+            found = function(pa.Table.from_batches(given).to_pandas())
+            yield from pa.Table.from_pandas(found, schema, preserve_index=False, nthreads=1).to_batches()
+
+    return rows.repartition(1).mapInArrow(run, columns)
 
 
 def _once(file: Location, compute: Callable[[], pa.Table]) -> pa.Table:

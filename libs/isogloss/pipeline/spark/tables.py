@@ -75,6 +75,12 @@ class Tables:
     def scan(self, files: Sequence[Location], schema: StructType | str) -> DataFrame:
         return self.spark.read.schema(schema).parquet(*map(str, files))
 
+    def saved(self, rows: DataFrame) -> DataFrame:
+        """Computed now, and kept until the stage ends. Unlike a cache, it keeps later plans short."""
+        folder = self._workspace.scratch / f"saved-{uuid.uuid4().hex}"
+        rows.write.parquet(str(folder))
+        return self.scan([folder], rows.schema)
+
     def frame(self, name: str, rows: Sequence[dict[str, Any]] = ()) -> DataFrame:
         """A few rows from the driver, in the shape of a table."""
         return self.spark.createDataFrame(pa.Table.from_pylist(rows, arrow_schema(ddl(name))))

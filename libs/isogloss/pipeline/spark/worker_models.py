@@ -3,11 +3,14 @@
 from functools import lru_cache
 from typing import Any
 
-from isogloss.attribution.sampler import ContextSampler
-from isogloss.config.sections import Runtime, Scoring
+from isogloss.attribution.budget import Options
+from isogloss.attribution.patterns import Sampler
+from isogloss.attribution.soc import load_sampler
+from isogloss.config.sections import Runtime
 from isogloss.models.classifier import SentenceClassifier
 from isogloss.models.device import Hardware, choose_hardware
 from isogloss.models.inference import Predictor
+from isogloss.pipeline.spark.shards import counts_in
 from isogloss.pipeline.training.distributor import assigned_gpus
 from isogloss.workspace.storage import Location, local_folder, stamp_of
 
@@ -38,10 +41,11 @@ def parser(name: str, runtime: Runtime) -> Any:
     return _parser(name, task_hardware(runtime))
 
 
-_sampler = lru_cache(maxsize=1)(ContextSampler.load)
+@lru_cache(maxsize=1)
+def _sampler(options: Options, hardware: Hardware, bigrams: "Location | None") -> Sampler | None:
+    return load_sampler(options, hardware, counts_in(bigrams))
 
 
-def sampler(scoring: Scoring, runtime: Runtime) -> ContextSampler | None:
-    if scoring.sampler is None:
-        return None
-    return _sampler(scoring.sampler, task_hardware(runtime), scoring.window, scoring.resample_share)
+def sampler(options: Options, runtime: Runtime, bigrams: "Location | None") -> Sampler | None:
+    """`bigrams` is a folder of the counts that such a sampler needs. Its name is never used again."""
+    return _sampler(options, task_hardware(runtime), bigrams)

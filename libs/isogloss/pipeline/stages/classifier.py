@@ -1,4 +1,4 @@
-"""Stage 5: the binary classifier whose decisions the scores explain."""
+"""Stage 6: the binary classifier whose decisions the scores explain."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -12,7 +12,7 @@ from isogloss.models.hub import model_folder
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job, Output, Stage, counts_by, own_model_files
 from isogloss.pipeline.stages import filter
-from isogloss.pipeline.stages.baselines import collect_sample, tfidf_quality
+from isogloss.pipeline.training.baselines import collect_sample, tfidf_quality
 from isogloss.pipeline.training.driver import train_model
 from isogloss.pipeline.training.quality import auc, balanced_accuracy, chance_p_value
 from isogloss.pipeline.training.recipe import Recipe
@@ -64,7 +64,13 @@ def build(job: Job, sentences: DataFrame, filtered: DataFrame) -> Output:
 
 def recipe(settings: Classifier, filter_model: Location) -> Recipe:
     encoder = settings.encoder or str(filter_model)
-    return Recipe(encoder, settings, continues=not settings.encoder, most_hidden=settings.most_hidden)
+    return Recipe(
+        encoder,
+        settings,
+        continues=not settings.encoder,
+        most_hidden=settings.most_hidden,
+        with_ngrams=settings.with_ngrams,
+    )
 
 
 def _examples(training: DataFrame, filtered: DataFrame) -> DataFrame:

@@ -1,4 +1,4 @@
-"""Stage 4: the three-way filter, which sets aside sentences that are typical of neither side."""
+"""Stage 5: the three-way filter, which sets aside sentences that are typical of neither side."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -14,7 +14,7 @@ from isogloss.models.calibration import Cuts, calibrate
 from isogloss.models.hub import model_folder
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job, Output, Stage, own_model_files
-from isogloss.pipeline.stages.baselines import collect_sample, internationality_accuracy
+from isogloss.pipeline.training.baselines import collect_sample, internationality_accuracy
 from isogloss.pipeline.training.driver import train_model
 from isogloss.pipeline.training.recipe import Recipe
 from isogloss.workspace.storage import Location
@@ -68,6 +68,7 @@ def recipe(settings: Filter) -> Recipe:
     return Recipe(
         settings.encoder,
         settings,
+        layers=settings.layers,
         use_internationality=settings.use_internationality,
         alpha=settings.alpha,
         binary_share=settings.binary_share,

@@ -11,6 +11,7 @@ from isogloss.models.hub import model_folder
 from isogloss.pipeline.spark.meter import metered
 from isogloss.pipeline.spark.shipping import ship
 from isogloss.pipeline.stage import Job, Stage, counts_by, own_model_files
+from isogloss.pipeline.training.baselines import sample
 from isogloss.pipeline.training.distributor import Distributor
 from isogloss.pipeline.training.recipe import Assignment, Recipe
 from isogloss.progress import log
@@ -55,11 +56,19 @@ def _train(job: Job, examples: DataFrame, recipe: Recipe, folder: Location) -> N
     ordered.select("text", "side", "internationality").write.mode("overwrite").parquet(str(shards))
     sizes = counts_by(job.spark.read.parquet(str(shards)), "side")
     steps = training_steps(sum(sizes.values()), recipe.training)
+    labelled = _labelled(job) if recipe.with_ngrams else None
     with metered(job.workspace, "training", steps * recipe.training.batch_size, "sentences") as meter:
         seed, runtime = job.settings.seed, job.settings.runtime
-        assignment = Assignment(recipe, shards, folder, steps, side_weights(sizes), seed, runtime, meter)
+        assignment = Assignment(recipe, shards, folder, steps, side_weights(sizes), seed, runtime, meter, labelled)
         if resumed := _distribute(distributor, assignment):
             log.info("  training: went on from the checkpoint at step %s of %s", resumed, steps)
+
+
+def _labelled(job: Job) -> Location:
+    folder, sentences = job.workspace.scratch / "labelled", job.tables.read("sentences")
+    rows = sample(job, sentences, "train").union(sample(job, sentences, "validation"))
+    rows.select("split", "author_id", "text", "is_target").write.mode("overwrite").parquet(str(folder))
+    return folder
 
 
 def side_weights(sizes: dict[str, int]) -> tuple[float, float]:

@@ -39,7 +39,7 @@ def run_rank(assignment: Assignment) -> int:
     torch.manual_seed(assignment.seed)
     classes = 2 if recipe.alpha is None else 3
     encoder = str(local_folder(located(recipe.encoder))) if recipe.continues else recipe.encoder
-    model = SentenceClassifier(encoder, classes, recipe.use_internationality, training.max_tokens)
+    model = SentenceClassifier(encoder, classes, recipe.use_internationality, training.max_tokens, recipe.layers)
     if recipe.continues:
         model.start_head_from(Path(encoder))
     plan = Plan(
@@ -47,6 +47,7 @@ def run_rank(assignment: Assignment) -> int:
         batch_size=training.batch_size,
         learning_rate=training.learning_rate,
         side_weights=assignment.side_weights,
+        embedding_rate=training.embedding_rate,
         dropout=training.dropout,
         most_hidden=recipe.most_hidden,
         seed=assignment.seed,
@@ -63,10 +64,14 @@ def run_rank(assignment: Assignment) -> int:
         checkpoint,
         lambda steps: assignment.meter.report(0, steps * plan.batch_size),
     )
+    if distributed.is_initialized():
+        distributed.destroy_process_group()
     if os.environ["RANK"] == "0":
+        if assignment.labelled:
+            from isogloss.pipeline.training.blending import blend
+
+            blend(model, hardware, shard_rows(assignment.labelled))
         with written_folder(assignment.folder) as folder:
             model.save(folder)
         remove_model(checkpoint.parent)
-    if distributed.is_initialized():
-        distributed.destroy_process_group()
     return resumed

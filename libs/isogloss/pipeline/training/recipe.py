@@ -13,10 +13,13 @@ class Recipe:
     training: Training
     # Whether `encoder` is a trained model of ours, whose head is taken over too.
     continues: bool = False
+    layers: int | None = None
     use_internationality: bool = False
     alpha: float | None = None
     binary_share: float = 0
     most_hidden: float = 0
+    # Whether a linear model is added at the end.
+    with_ngrams: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,3 +34,5 @@ class Assignment:
     seed: int
     runtime: Runtime
     meter: Meter
+    # For the linear model: a folder of training and validation sentences.
+    labelled: "Location | None" = None

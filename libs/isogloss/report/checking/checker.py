@@ -12,7 +12,6 @@ import torch
 
 from isogloss.attribution.contexts import Context
 from isogloss.attribution.soc import occlusion
-from isogloss.config.loading import load_settings
 from isogloss.corpus.cleaning import LINK
 from isogloss.errors import UserError
 from isogloss.findings.kinds import is_in_dictionary
@@ -123,7 +122,7 @@ class Checker:
     @cached_property
     def _rewriter(self) -> Rewriter | None:
         settings = self._study.settings()
-        sampler = settings.scoring.sampler or str(load_settings().scoring.sampler)
+        sampler = settings.scoring.masked_model or settings.counterfactuals.masked_model
         try:
             return Rewriter(sampler, settings.findings.encoder, self._hardware)
         except UserError as error:

@@ -17,6 +17,7 @@ FEWEST_FOR_AN_INTERVAL = 5
 RANKINGS = {
     "rank": "rank (the default)",
     "score": "score alone",
+    "counts": "rank by counts alone",
     "log_odds": "log-odds with a prior",
     "occlusion": "plain occlusion",
     "no_filter": "score with no filter",
@@ -24,16 +25,26 @@ RANKINGS = {
 MEASURES = ("auc", "target_precision", "reference_precision")
 
 
-def matched(gold: pd.Series, scores: pd.DataFrame) -> pd.DataFrame:
-    """The gold expressions that the table has, with its three rankings: the higher, the more the target's."""
-    rows = scores.set_index("expression").join(gold, how="inner").sort_index()
+def matched(gold: pd.Series, frequent: pd.DataFrame, scores: pd.DataFrame, counts: pd.DataFrame | None) -> pd.DataFrame:
+    """The gold expressions that are frequent, with the tables' rankings: the higher, the more the target's."""
+    rows = frequent.join(gold, how="inner").sort_index()
     if rows.is_target.nunique() < 2:
         raise UserError(
-            f"Of the list's {len(gold):,} expressions, the table has {rows.is_target.sum()} of the target and "
-            f"{(~rows.is_target).sum()} of the reference. It takes one of each: extend the list, or lower "
-            "scoring.min_count."
+            f"Of the list's {len(gold):,} expressions, {rows.is_target.sum()} of the target and "
+            f"{(~rows.is_target).sum()} of the reference are frequent in the corpus. It takes one of each: extend the "
+            "list, or lower --min-count."
         )
-    return rows.assign(rank=-rows["rank"], log_odds=rows.log_odds_z)
+    scores = scores.drop_duplicates("expression").set_index("expression")
+    ours = {"rank": -scores["rank"], "score": scores.score}
+    if counts is not None:
+        ours["counts"] = -counts.drop_duplicates("expression").set_index("expression")["rank"]
+    return rows.assign(**ours)
+
+
+def coverage(rows: pd.DataFrame) -> dict[str, float]:
+    """The share of each side's frequent gold expressions that the table of scores has."""
+    is_found = rows["rank"].notna()
+    return {"target": float(is_found[rows.is_target].mean()), "reference": float(is_found[~rows.is_target].mean())}
 
 
 def evaluate(rows: pd.DataFrame, k: int, seed: int) -> list[dict[str, Any]]:
@@ -58,8 +69,9 @@ def _results(rows: pd.DataFrame, k: int, rng: np.random.Generator) -> Iterator[d
     # Each side keeps its size, and all rankings meet the same resamples. Sorting keeps ties from favouring a side.
     resamples = [np.sort(np.concatenate([rng.choice(side, len(side)) for side in sides])) for _ in range(RESAMPLES)]
     picks = np.stack([np.arange(len(rows)), *resamples])
-    # A baseline that could not score an expression has no opinion on it.
-    values = {name: _dense_ranks(rows[name].fillna(0)) for name in RANKINGS if name in rows}
+    # What a ranking lacks counts as its worst mistake.
+    worst = pd.Series(np.where(is_target, -np.inf, np.inf), rows.index)
+    values = {name: _dense_ranks(rows[name].astype(float).fillna(worst)) for name in RANKINGS if name in rows}
     figures = {name: _measures(own[picks], is_target[picks], k) for name, own in values.items()}
     for name, own in figures.items():
         columns = dict(zip(MEASURES, own.T, strict=True)) | {"auc_behind_rank": figures["rank"][:, 0] - own[:, 0]}

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from isogloss.config.sections import SIDES
-from isogloss.findings.evidence import SIGNIFICANCE
+from isogloss.listing import SIGNIFICANCE
 from isogloss.report.html import packing
 from isogloss.report.html.pages import write_page
 from isogloss.study import Study
@@ -38,7 +38,6 @@ def write_report(study: Study) -> Location:
     expressions = packing.packed(data)
     examples = packing.example_blocks(study.table("expression_examples"), scores, DATA_BYTES - len(expressions))
     metrics = study.metrics
-    cores = scores[scores.core == scores.index]
     return write_page(
         "page/index.html",
         study.root / "report" / "index.html",
@@ -48,10 +47,7 @@ def write_report(study: Study) -> Location:
         constants={"names": study.names, "kinds": packing.KINDS, "block": packing.BLOCK, "significance": SIGNIFICANCE},
         expressions=expressions,
         examples=examples,
-        tops={
-            "target": cores[cores.typicality > 0].head(SHOWN_WITHOUT_SCRIPT).index,
-            "reference": cores[cores.typicality < 0].tail(SHOWN_WITHOUT_SCRIPT).index[::-1],
-        },
+        tops={side: rows.expression.tolist() for side, rows in study.top_expressions(SHOWN_WITHOUT_SCRIPT).items()},
         funnel=_funnel(metrics, scores),
         figures=[
             (title, format(metrics[stage, name], form))

@@ -11,8 +11,10 @@ from sklearn.metrics import roc_auc_score
 from isogloss.cli.results import SAVED_QUERIES
 from isogloss.demo.phrasebook import FILLERS, PLANTED
 from isogloss.findings.evidence import q_values
-from isogloss.pipeline import usage
-from support import read_metrics, read_table, run_notebook, scores_of, set_options
+from isogloss.pipeline.counting.evidence import by_side
+from isogloss.pipeline.counting.runs import tokenized
+from isogloss.words import tokens_of
+from support import read_table, run_notebook, scores_of, set_options
 from tiny_models import tiny_bert
 
 pytestmark = pytest.mark.usefixtures("spark")
@@ -36,20 +38,36 @@ def test_the_demos_pairs_are_found(demo):
     scores = scores_of(demo)
     assert scores.counterpart[["mom", "mum", "neighbor"]].tolist() == ["mum", "mom", "neighbour"]
     assert scores.kind[["neighbour", "uncle sam", "stroller"]].tolist() == ["spelling", "name", "wording"]
-    assert (scores.counterpart["the parking lot"], scores.core["parking"]) == ("the car park", "the parking lot")
+    assert (scores.counterpart["parking lot"], scores.core["parking"]) == ("car park", "parking lot")
     assert not scores.topical.any()
 
 
+def test_every_frequent_word_is_scored_and_of_longer_runs_only_those_with_a_reason(demo):
+    scores, counts = scores_of(demo), read_table(demo, "expression_counts").set_index("expression")
+    assert set(counts.index[counts.index.str.isalpha()]) <= set(scores.index)
+    assert set(counts.query("q_value < 0.05 and core == expression").index) <= set(scores.index)
+    assert scores.label[["car park", "the car park"]].tolist() == ["NP", "NP"]
+    assert "in the" in set(counts.index) - set(scores.index)
+    assert counts.q_value[scores.index.intersection(counts.index)].equals(
+        scores.q_value[scores.index.isin(counts.index)]
+    )
+    assert len(scores.index.difference(counts.index)) > 0
+    assert scores.index.difference(counts.index).map(tokens_of).map(len).min() > 5
+
+
+def test_at_each_end_nothing_unbacked_stands_above_what_is_backed(demo):
+    scores = scores_of(demo).sort_values("rank")
+    assert (np.sign(scores.lean) * (scores.q_value < 0.05)).is_monotonic_decreasing
+
+
 def test_with_sides_shuffled_among_authors_almost_nothing_is_significant(demo, spark):
-    sentences, scores = read_table(demo, "sentences"), scores_of(demo)
+    sentences, counts = read_table(demo, "sentences"), read_table(demo, "expression_counts")
     sides = sentences.groupby("author_id").side.first()
     shuffled = pd.Series(np.random.default_rng(0).permutation(sides), sides.index)
-    rows = sentences.assign(side=sentences.author_id.map(shuffled), country="", subreddit="", day="")
-    rows = usage.tokenized(spark.createDataFrame(rows))
-    terms = usage.by_side(usage.uses(spark.createDataFrame(scores.index.to_frame()), rows), rows).toPandas()
-    sequences = int(read_metrics(demo, "scores")["frequent word sequences"])
-    assert len(terms) == len(scores)
-    assert (q_values(terms.set_index("expression"), sequences) < 0.05).mean() < 0.01 < (scores.q_value < 0.05).mean()
+    rows = tokenized(spark.createDataFrame(sentences.assign(side=sentences.author_id.map(shuffled))))
+    terms = by_side(spark.createDataFrame(counts[["expression"]]), rows).toPandas()
+    assert len(terms) == len(counts)
+    assert (q_values(terms) < 0.05).mean() < 0.01 < (counts.q_value < 0.05).mean()
 
 
 def test_usage_by_country_and_examples_agree_with_the_sentences(demo):
@@ -69,10 +87,10 @@ def test_usage_by_country_and_examples_agree_with_the_sentences(demo):
 
 @pytest.mark.parametrize("name", SAVED_QUERIES)
 def test_saved_queries_answer(demo, isogloss, name):
-    result = isogloss("sql", demo, "--saved", name, "--param", "expression=The Car Park", "--format", "csv")
+    result = isogloss("sql", demo, "--saved", name, "--param", "expression=Car Park", "--format", "csv")
     assert result.code == 0, result.err
     expected = {"figures": "test AUC", "topical": "such_as", "by-country": "GB", "phrases-of": ",car,"}
-    assert expected.get(name, "the car park") in result.out
+    assert expected.get(name, "car park") in result.out
 
 
 def test_a_parameter_stays_text(demo, isogloss):
@@ -92,7 +110,8 @@ def test_evaluate_sets_the_ranking_beside_its_rivals(own_demo, isogloss, tmp_pat
     figures = json.loads(result.out)
     auc = {row["ranking"]: row["auc"] for row in figures["results"]}
     rows = scores_of(own_demo).join(gold.rename("side"), how="inner")
-    assert (figures["listed"], figures["found"]) == (len(gold), len(rows))
+    assert (figures["listed"], figures["frequent"], figures["found"]) == (len(gold), len(rows), len(rows))
+    assert figures["coverage"] == {"target": 1, "reference": 1}
     for ranking, values in {"rank": -rows["rank"], "score": rows.score, "log_odds": rows.log_odds_z}.items():
         assert auc[ranking] == pytest.approx(roc_auc_score(rows.side == "target", values))
     assert 0.8 < auc["occlusion"] < 1

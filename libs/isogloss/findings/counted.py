@@ -1,0 +1,17 @@
+"""What the counts alone say of an expression."""
+
+import numpy as np
+import pandas as pd
+
+from isogloss.findings import evidence
+from isogloss.findings.folding import cores
+from isogloss.findings.kinds import are_names, named_by_core
+from isogloss.findings.ranking import credible_leans, ranks
+
+
+def annotate_counts(runs: pd.DataFrame) -> pd.DataFrame:
+    table = runs.join(evidence.leans(runs)).assign(q_value=evidence.q_values(runs), tagged_share=np.nan)
+    table["is_name"] = are_names(table)
+    table["core"] = cores(table)
+    table["kind"] = np.where(named_by_core(table), "name", "wording")
+    return table.assign(rank=ranks(credible_leans(table), table.q_value))

@@ -1,0 +1,1 @@
+"""Counting runs of words in all sentences, with no model."""

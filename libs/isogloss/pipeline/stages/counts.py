@@ -1,0 +1,50 @@
+"""Stage 4: every frequent run of words, with the evidence of its authors. No model is involved."""
+
+import pandas as pd
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from isogloss.config.sections import SIDES
+from isogloss.listing import SIGNIFICANCE, top_expressions
+from isogloss.pipeline.counting.evidence import by_side, is_frequent
+from isogloss.pipeline.counting.runs import by_author, frequent_runs
+from isogloss.pipeline.spark.chunks import map_whole
+from isogloss.pipeline.stage import Job, Output, Stage
+from isogloss.workspace.schemas import ddl
+
+SHOWN_EARLY = 10
+
+
+def build(job: Job, sentences: DataFrame) -> Output:
+    scoring, rows = job.settings.scoring, by_author(sentences.select("author_id", "side", "text"))
+    counted = by_side(frequent_runs(rows, scoring.min_count, job.tables.saved), rows)
+    table = map_whole(counted.where(is_frequent(scoring.min_count, scoring.min_authors)), ddl(TABLE), _annotated)
+    table = table.persist()
+    runs, backed = table.agg(F.count("*"), F.count_if(F.col("q_value") < SIGNIFICANCE)).collect()[0]
+    metrics = {"frequent runs": runs, f"runs with q under {SIGNIFICANCE}": backed}
+    summary = f"{runs:,} frequent runs of words; the sides' authors differ in {backed:,}."
+    return Output({TABLE: table}, metrics, summary=summary + _first_list(job, table))
+
+
+def _annotated(counts: pd.DataFrame) -> pd.DataFrame:
+    from isogloss.findings.counted import annotate_counts
+
+    return annotate_counts(counts.set_index("expression").sort_index()).reset_index()
+
+
+def _first_list(job: Job, table: DataFrame) -> str:
+    rows = table.where(f"q_value < {SIGNIFICANCE} and core = expression and kind != 'name'")
+    ends = rows.orderBy("rank").limit(SHOWN_EARLY).union(rows.orderBy(F.desc("rank")).limit(SHOWN_EARLY))
+    tops = top_expressions(ends.distinct().toArrow().to_pandas(), SHOWN_EARLY)
+    lists = {job.settings.groups.side(side).name: tops[side].expression for side in SIDES}
+    return "".join(f"\n  By counts, {name}: {' · '.join(own)}" for name, own in lists.items() if len(own))
+
+
+TABLE = "expression_counts"
+STAGE = Stage(
+    name="counts",
+    reads=("sentences",),
+    writes=(TABLE,),
+    settings=("scoring.min_count", "scoring.min_authors"),
+    build=build,
+)

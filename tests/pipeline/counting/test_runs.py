@@ -1,0 +1,51 @@
+import random
+import unicodedata
+from collections import Counter
+
+import pandas as pd
+
+from isogloss.pipeline.counting.runs import frequent_runs, occurrences, tokenized, with_offsets
+from isogloss.words import TOKEN, tokens_of
+
+
+def every_run(text, longest):
+    spans = [token.span() for token in TOKEN.finditer(text)]
+    return [(start, end) for at, (start, _) in enumerate(spans) for _, end in spans[at : at + longest]]
+
+
+def sentences_of(spark, count):
+    rng, pieces = random.Random(0), ["😀", "Sam's", "sam", "a-b", "É", "-", "İ"]
+    texts = [" ".join(rng.choices(pieces, [1, 9, 9, 3, 3, 1, 1], k=rng.randint(1, 12))) for _ in range(count)]
+    return texts, tokenized(spark.createDataFrame(pd.DataFrame({"text": texts})))
+
+
+def test_spark_and_python_cut_the_same_tokens(spark):
+    # The two know different versions of Unicode, so only characters that both have for sure.
+    known = [chr(code) for code in range(0x20000) if unicodedata.ucd_3_2_0.category(chr(code)) not in ("Cn", "Cs")]
+    texts = [
+        " ".join(f"a{c}b {c} a'{c} {c}'s a's{c}" for c in known[at : at + 500]) for at in range(0, len(known), 500)
+    ]
+    rng, pieces = random.Random(0), [*"aSé'’_ 1²-😀\xad\xa0\u0301\n", "'s", "'LL", "n't"]
+    texts += ["x" * 20_000, *("".join(rng.choices(pieces, k=12)) for _ in range(2000))]
+    found = tokenized(spark.createDataFrame(pd.DataFrame({"text": texts}))).collect()
+    assert [tuple(word.strip() for word in row.words) for row in found] == list(map(tokens_of, texts))
+    assert tokens_of("Jose\u0301's co\xadop can't\xa0go") == ("Jose\u0301", "'s", "co\xadop", "can't", "go")
+
+
+def test_pruning_finds_the_runs_that_counting_all_of_them_does(job):
+    texts, sentences = sentences_of(job.spark, 200)
+    counts = Counter(text[start:end].lower() for text in texts for start, end in every_run(text, 5))
+    words = {run for run in counts if run[0].isalnum() and (run[-1].isalnum() or run.endswith("İ".lower()))}
+    found = [row.expression for row in frequent_runs(sentences, 5, job.tables.saved).collect()]
+    assert sorted(found) == sorted(run for run in words if counts[run] >= 5)
+    assert max(len(tokens_of(run)) for run in found) == 5
+
+
+def test_occurrences_of_any_length_have_the_offsets_that_python_gives(spark):
+    texts, sentences = sentences_of(spark, 200)
+    wanted = ["a-b", "a - b", "sam", "é", "sam's sam's sam's sam", "sam sam", "sam sam sam"]
+    found = with_offsets(occurrences(spark.createDataFrame(pd.DataFrame({"expression": wanted})), sentences))
+    spans = [(text, text[start:end].lower(), start, end) for text in texts for start, end in every_run(text, 7)]
+    rows = sorted(map(tuple, found.select("text", "expression", "start_char", "end_char").collect()))
+    assert rows == sorted(span for span in spans if span[1] in wanted)
+    assert {row[1] for row in rows} == set(wanted) - {"a - b"}
