@@ -8,7 +8,7 @@ BOTH = f"""
 import sys
 sys.modules.update(dict.fromkeys("{ABSENT}".split()))
 from functools import partial
-import isogloss.models.training
+import isogloss.models.training.loop
 from isogloss.bench import material
 from isogloss.bench import timing
 from isogloss.bench.__main__ import main

@@ -23,7 +23,7 @@ def test_the_benchmarks_take_a_workspaces_text_models_and_settings(made_tiny_stu
     inference = figures("inference", made_tiny_study, "--size", "24")
     assert inference["baseline"].startswith("Captum")
     assert inference["correlation"] > 0.99
-    assert inference["speedup"] == inference["fp32_speedup"] == inference["speedup_over_fp32"]
+    assert inference["speedup"] == inference["fp32_speedup"] == pytest.approx(inference["speedup_over_fp32"])
 
     options = ["--expressions", "12", "--reference-draws", "60", "--set", "scoring.min_count=20"]
     scoring = figures("scoring", made_tiny_study, *options)

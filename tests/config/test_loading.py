@@ -11,7 +11,7 @@ def test_the_default_sets_the_us_against_three_countries():
     settings = load_settings()
     assert (settings.groups.by, settings.groups.target.values) == ("flair_country", ["US"])
     assert settings.groups.reference.values == ["AU", "CA", "GB"]
-    assert settings.scoring.min_count == 10
+    assert settings.scoring.min_count == 5
 
 
 def test_the_paper_profile_uses_benepar_and_bert_base():

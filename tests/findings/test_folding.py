@@ -40,3 +40,8 @@ def test_what_is_backed_is_never_hidden_or_outranked_by_what_is_not(authors):
     sides = pd.Series(0, table.index).mask(table.q_value < 0.05, table.lean.gt(0).map({True: 1, False: -1}))
     assert sides.is_monotonic_decreasing
     assert (table.core.map(sides) == sides)[sides != 0].all()
+
+
+def test_other_phrases_of_a_word_do_not_follow_it_under_its_compound():
+    found = cores_of({"car park": (1, 80), "park": (60, 140), "the park": (58, 60), "at the park": (9, 7)})
+    assert found == {"car park": "car park", "park": "car park", "the park": "the park", "at the park": "the park"}

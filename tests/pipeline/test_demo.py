@@ -33,11 +33,13 @@ def rerun(demo, tmp_path, isogloss):
     return run
 
 
-def test_planted_expressions_reach_their_sides_top_50_and_decoys_do_not(demo):
-    scores = scores_of(demo).score
-    tops = {"target": scores.nlargest(50).index, "reference": scores.nsmallest(50).index}
-    found = [expression.lower() in top for side, top in tops.items() for expression in phrasebook.PLANTED[side]]
-    assert sum(found) / len(found) >= 0.9
+def test_planted_expressions_lead_their_sides_lists_and_decoys_are_in_none(demo):
+    scores = scores_of(demo)
+    listed = scores.query("core == expression")["rank"]
+    tops = {"target": listed.nsmallest(15).index, "reference": listed.nlargest(15).index}
+    assert all(
+        scores.core[planted.lower()] in top for side, top in tops.items() for planted in phrasebook.PLANTED[side]
+    )
     assert not set(" ".join(scores.index).split()) & set(phrasebook.DECOY_WORDS)
 
 

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from pyspark.sql import functions as F
-
 from isogloss.bench.processes import Usage, apart
 from isogloss.config.loading import load_settings
 from isogloss.config.sections import Settings
 from isogloss.demo.generator import cached_dump
 from isogloss.errors import UserError
 from isogloss.models.hub import model_folder
+from isogloss.pipeline import samples
 from isogloss.pipeline.runner import run_pipeline, with_inputs
 from isogloss.pipeline.spark.session import find_workspace
 from isogloss.pipeline.stage import Job
@@ -74,15 +73,14 @@ def _job(inputs: list[str], out: str, settings: Settings, until: str, sample: in
         started = time.perf_counter()
         job = run_pipeline(inputs, out, settings, until)
         seconds = time.perf_counter() - started
-    sentences = job.tables.read("sentences")
     return {
         "cpu_seconds": usage.cpu_seconds,
         "seconds": seconds,
         "peak_mb": usage.peak_mb,
         "stages": {row.stage: row.seconds for row in job.tables.read("runs").orderBy("started_at").collect()},
-        "sentences": sentences.count(),
+        "sentences": job.tables.read("sentences").count(),
         "expressions": int(job.tables.origin("expression_scores").metrics.get("expressions", 0)),
-        "texts": [row.text for row in sentences.orderBy(F.xxhash64("sentence_id")).limit(sample).collect()],
+        "texts": samples.sampled_texts(job, sample),
     }
 
 

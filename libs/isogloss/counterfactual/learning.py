@@ -8,7 +8,7 @@ from itertools import count, islice
 import torch
 from torch import nn
 
-from isogloss.models.schedule import linear_schedule
+from isogloss.models.training.schedule import linear_schedule
 
 BATCHES_SORTED_TOGETHER = 20
 

@@ -22,6 +22,8 @@ _FIGURES = ["uses", "users", "target_authors", "expected_share", "lean", "excess
 def cores(table: pd.DataFrame) -> pd.Series:
     """For each expression, the one that it is listed under: itself, if it stands alone."""
     under: dict[str, str] = {}
+    pieces: set[str] = set()
+    backed = set(table.index[table.q_value < SIGNIFICANCE])
 
     def outermost(expression: str) -> str:
         while expression in under:
@@ -29,8 +31,13 @@ def cores(table: pd.DataFrame) -> pd.Series:
         return expression
 
     for expression, other in _links(table):
-        if expression not in under and outermost(other) != expression:
+        # "park" may lean only through "car park", but "at the park" has nothing to do with that.
+        is_astray = other in pieces and expression not in backed and outermost(other) not in expression
+        is_piece = len(expression) < len(other)
+        if expression not in under and outermost(other) != expression and (is_piece or not is_astray):
             under[expression] = other
+            if other in pieces or (is_piece and strip_stopwords(expression) != strip_stopwords(other)):
+                pieces.add(expression)
     return table.index.to_series().map(outermost)
 
 

@@ -18,6 +18,11 @@ def sampled_posts(job: Job, count: int) -> DataFrame:
     return chosen.select("id", F.col("author_id").alias("author"), "parent_id", "subreddit", "body", "side")
 
 
+def sampled_texts(job: Job, count: int) -> list[str]:
+    chosen = job.tables.read("sentences").orderBy(job.shuffled("benchmark", "sentence_id")).limit(count)
+    return [row.text for row in chosen.collect()]
+
+
 def sampled_spans(job: Job, most: int) -> tuple[list[Span], int]:
     """What there is to score in that many sentences, and how many there are to choose from."""
     phrases, sentences = job.tables.read("phrases"), job.tables.read("sentences")

@@ -10,7 +10,7 @@ from torch import distributed
 
 from isogloss.models.classifier import REFERENCE, TARGET, SentenceClassifier
 from isogloss.models.device import Hardware, choose_hardware
-from isogloss.models.training import Example, Plan, train
+from isogloss.models.training.loop import Example, Plan, train
 from isogloss.pipeline.spark.shards import shard_rows
 from isogloss.pipeline.training.recipe import Assignment
 from isogloss.workspace.model_folders import checkpoint_of, remove_model

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from isogloss.models.classifier import NEUTRAL, REFERENCE, TARGET
-from isogloss.models.losses import complementary_loss
+from isogloss.models.training.losses import complementary_loss
 
 
 def test_the_loss_is_minus_the_log_of_own_side_plus_alpha_times_neutral():

@@ -6,7 +6,7 @@ import torch
 from torch import nn
 
 from isogloss.models.classifier import SentenceClassifier
-from isogloss.models.schedule import linear_schedule
+from isogloss.models.training.schedule import linear_schedule
 
 # The head starts from nothing, while the encoder only adapts.
 HEAD_RATE_FACTOR = 10

@@ -14,9 +14,9 @@ from torch import distributed, nn
 from isogloss.models.batching import default_batch_tokens, pad, padded_length
 from isogloss.models.classifier import SentenceClassifier, internationality_features
 from isogloss.models.device import Hardware
-from isogloss.models.losses import binary_loss, complementary_loss
-from isogloss.models.optimizers import Optimizers
 from isogloss.models.packed import quick_products
+from isogloss.models.training.losses import binary_loss, complementary_loss
+from isogloss.models.training.optimizers import Optimizers
 from isogloss.workspace.storage import Location, written
 
 BATCHES_SORTED_TOGETHER = 50

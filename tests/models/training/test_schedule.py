@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from isogloss.models.schedule import linear_schedule
+from isogloss.models.training.schedule import linear_schedule
 
 
 @pytest.mark.parametrize(("steps", "expected"), [(1, [1]), (20, [0.5, *(left / 19 for left in range(19, 0, -1))])])

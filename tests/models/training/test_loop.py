@@ -10,9 +10,9 @@ import torch
 
 from isogloss.models.classifier import HEAD_FILE, REFERENCE, TARGET, SentenceClassifier
 from isogloss.models.inference import Predictor
-from isogloss.models.optimizers import Optimizers
 from isogloss.models.packed import quick_products
-from isogloss.models.training import Example, Plan, global_batches, train
+from isogloss.models.training.loop import Example, Plan, global_batches, train
+from isogloss.models.training.optimizers import Optimizers
 from support import CPU_FP32, MINILM
 from tiny_models import tiny_bert
 
@@ -116,7 +116,7 @@ def test_sparse_steps_move_only_the_words_seen_and_dense_gradients_give_the_same
     moved = (model.encoder.get_input_embeddings().weight != before).any(1).nonzero().flatten().tolist()
     assert set(model.tokenizer.convert_ids_to_tokens(moved)) == {"[CLS]", "my", "mom", "mum", "[SEP]"}
     # As each of several ranks does.
-    monkeypatch.setattr("isogloss.models.training.Optimizers", lambda *arguments: Optimizers(*arguments[:-1], 2))
+    monkeypatch.setattr("isogloss.models.training.loop.Optimizers", lambda *arguments: Optimizers(*arguments[:-1], 2))
     dense = fit(encoder, examples, plan, tmp_path / "c.pt")
     torch.testing.assert_close(dense.state_dict(), model.state_dict(), atol=1e-3, rtol=0)
 

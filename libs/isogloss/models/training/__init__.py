@@ -1,0 +1,1 @@
+"""Tuning a model: the loop, its losses and its optimizers."""
