@@ -80,6 +80,7 @@ scoring:
   mode: budget
   min_count: 5
   min_authors: 3
+  max_runs: 200000
   budget: 24
   middle_budget: 3
   contexts: 20

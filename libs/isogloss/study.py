@@ -111,7 +111,11 @@ class Study:
         """The most typical wording of each side, or its names. With a classifier at chance, what the counts back."""
         return listing.top_expressions(self.findings(), count, names)
 
+    def counts(self) -> "pd.DataFrame":
+        self.require_unchanged("expression_counts")
+        return self.table("expression_counts")
+
     def findings(self) -> "pd.DataFrame":
         if self.found_difference or not self.has_counts:
             return self.table("expression_scores")
-        return self.table("expression_counts").query(f"q_value < {listing.SIGNIFICANCE}")
+        return self.counts().query(f"q_value < {listing.SIGNIFICANCE}")

@@ -147,3 +147,9 @@ def test_a_possessive_its_stays_whole_and_a_last_full_stop_stands_alone(bundled)
     trees = bundled.parse_texts(["Its owner left AT&T.", "We love it for its food in the U.S."])[1]
     assert [tree.pos()[at] for tree, at in zip(trees, (0, 4), strict=True)] == [("Its", "PRP$"), ("its", "PRP$")]
     assert [tree.leaves()[-2:] for tree in trees] == [["AT&T", "."], ["the", "U.S."]]
+
+
+@pytest.mark.parametrize("text", ["It stands on its own", "The city was at its best", "Its location and its price."])
+def test_a_possessive_with_no_noun_or_no_verb_stays_whole_too(bundled, text):
+    (tree,) = bundled.parse_texts([text])[1]
+    assert "s" not in tree.leaves()

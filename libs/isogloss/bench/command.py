@@ -11,10 +11,10 @@ from isogloss.findings.intervals import t_interval
 from isogloss.listing import SIGNIFICANCE
 from isogloss.pipeline import samples
 from isogloss.pipeline.finished import open_finished
-from isogloss.pipeline.spark.shards import counts_in
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import classifier, scores
 from isogloss.progress import progress
+from isogloss.words import BIGRAMS
 from isogloss.workspace.storage import local_folder
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def _material(location: str | None, overrides: Sequence[str], sentences: int | N
     from isogloss.bench.material import GENERATED_SENTENCES, generated
 
     if location:
-        return _workspace_material(open_finished(location, overrides)[0], sentences or MAX_SENTENCES, folder)
+        return _workspace_material(open_finished(location, overrides)[0], sentences or MAX_SENTENCES)
     settings = load_settings(overrides=overrides)
     material = generated(folder, sentences or GENERATED_SENTENCES)
     options, runtime = scores.options(settings), settings.runtime
@@ -67,7 +67,7 @@ def _material(location: str | None, overrides: Sequence[str], sentences: int | N
     return replace(material, options=options, precision=runtime.precision, batch_tokens=runtime.batch_tokens)
 
 
-def _workspace_material(job: Job, most: int, folder: Path) -> "Material":
+def _workspace_material(job: Job, most: int) -> "Material":
     from isogloss.bench.material import Material
 
     spans, sentences = samples.sampled_spans(job, most)
@@ -84,7 +84,7 @@ def _workspace_material(job: Job, most: int, folder: Path) -> "Material":
         scores.options(settings),
         settings.runtime.precision,
         settings.runtime.batch_tokens,
-        counts_in(scores.saved_bigrams(job, folder)),
+        dict(map(tuple, scores.bigram_counts(job).collect())) if settings.scoring.sampler == BIGRAMS else {},
         frozenset(expressions.expression[~expressions.is_at_an_end]),
         frozenset(expressions.expression[expressions.q_value < SIGNIFICANCE]),
     )

@@ -59,6 +59,8 @@ def _study(location: str, overrides: Sequence[str]) -> tuple[Settings, list[str]
     workspace = find_workspace(location, load_settings(overrides=[o for o in overrides if o.startswith("spark")]))
     if not workspace.has_table("comments"):
         raise UserError(f"{workspace.root} holds no run. Give the --out folder of one.")
+    if workspace.has_table("forgotten"):
+        raise UserError("This benchmark would read again what the workspace has forgotten. Use another workspace.")
     own = settings_for(workspace, None, [])
     sources = with_inputs(Job.on(workspace, own)).inputs
     if not sources or any(source.size is None for source in sources) or workspace.has_table("crawled"):

@@ -107,7 +107,7 @@ def evaluate(
     job, min_count = job_of(study, overrides or []), min_count or settings.scoring.min_count
     frequent = frequent_among(job, listed.index.tolist(), min_count)
     scores = study.table("expression_scores", ["expression", "rank", "score"])
-    counts = study.table("expression_counts", ["expression", "rank"]) if study.has_counts else None
+    counts = study.counts() if study.has_counts else None
     rows = rankings.matched(listed, frequent, scores, counts)
     results = rankings.evaluate(rows.join(rival_scores(job, rows.index.tolist(), ablation)), k, settings.seed)
     found, coverage = int(rows["rank"].notna().sum()), rankings.coverage(rows)

@@ -179,6 +179,7 @@ class Scoring(Section):
     mode: Literal["budget", "textbook"]
     min_count: Positive
     min_authors: Positive
+    max_runs: Positive
     budget: Annotated[int, Field(ge=2)]
     middle_budget: Annotated[int, Field(ge=2)] | None
     contexts: Positive

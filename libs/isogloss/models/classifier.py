@@ -110,6 +110,8 @@ class SentenceClassifier(nn.Module):
 def first_layers(folder: str, layers: int | None) -> Any:
     config = AutoConfig.from_pretrained(folder)
     config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
+    if getattr(config, "layer_types", None):
+        config.layer_types = config.layer_types[: config.num_hidden_layers]
     # transformers would warn of the layers and the pooler that are left out on purpose.
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()

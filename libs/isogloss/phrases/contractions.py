@@ -36,11 +36,22 @@ def with_its_split(tokens: Sequence[Token], tree: Tree) -> list[Token]:
     ]
 
 
+def has_verbs_for_its(tokens: Sequence[Token], tree: Tree) -> bool:
+    """Whether each "s" that was cut off became a verb. In "at its best" it does not."""
+    tags = (tag for _, tag in tree.pos()[1:])
+    pairs = zip(pairwise(tokens), tags, strict=True)
+    return all(tag == "VBZ" for (token, following), tag in pairs if (token.text + following.text).lower() == "its")
+
+
 def _possesses(tree: Tree, leaf: tuple[int, ...]) -> bool:
-    """A possessive opens a phrase with a noun and no article, which is a subject or an object."""
+    """A possessive opens a phrase with a noun and no article: a subject, an object, or a part of a list."""
     phrase, at = tree[leaf[:-2]], leaf[-2]
-    tags = [tag for child in phrase[at + 1 :] for _, tag in child.pos()]
+    words = [pair for child in phrase[at + 1 :] for pair in child.pos()]
+    tags = [tag for _, tag in words]
+    if words and words[0][0].lower() == "own":
+        return True
     if phrase.label() != "NP" or not any(tag.startswith("NN") for tag in tags) or tags[0] in ("DT", "PRP$"):
         return False
     around = [tree[leaf[:depth]] for depth in range(len(leaf) - 2)]
-    return any(node.label() in ("VP", "PP") or any(child.label() == "VP" for child in node) for node in around)
+    has_a_role = any(node.label() in ("VP", "PP") or any(child.label() == "VP" for child in node) for node in around)
+    return has_a_role or not any(tag.startswith(("VB", "JJR", "RBR")) for _, tag in tree.pos())

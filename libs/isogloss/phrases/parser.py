@@ -13,7 +13,7 @@ from nltk import Tree
 from isogloss.models.device import Hardware
 from isogloss.models.packed import quick_products
 from isogloss.phrases.checkpoints import load_chart_parser
-from isogloss.phrases.contractions import as_in_treebank, with_its_split
+from isogloss.phrases.contractions import as_in_treebank, has_verbs_for_its, with_its_split
 from isogloss.phrases.locate import parser_folder
 from isogloss.phrases.tokens import Token, tokenize
 
@@ -64,7 +64,8 @@ class Parser:
         trees = self.parse(list(map(Words.from_tokens, tokens)))
         changed = {at: own for at, own in enumerate(map(with_its_split, tokens, trees)) if own != tokens[at]}
         for at, tree in zip(changed, self.parse(list(map(Words.from_tokens, changed.values()))), strict=True):
-            tokens[at], trees[at] = changed[at], tree
+            if has_verbs_for_its(changed[at], tree):
+                tokens[at], trees[at] = changed[at], tree
         return tokens, trees
 
     def parse(self, sentences: Sequence[Words]) -> list[Tree]:

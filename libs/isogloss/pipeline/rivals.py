@@ -26,7 +26,7 @@ RESCORING = replace(scores.SCORING, resumes=False)
 def frequent_among(job: Job, expressions: Sequence[str], min_count: int) -> pd.DataFrame:
     """By expression, whatever the tables hold: `occurrences` in the corpus, and counting's `log_odds`."""
     counted = evidence.by_side(_as_rows(job, expressions), by_author(job.tables.read("sentences")))
-    frequent = counted.where(evidence.is_frequent(min_count, job.settings.scoring.min_authors))
+    frequent = counted.where(evidence.uses() >= min_count)
     rows = frequent.select("expression", evidence.uses().alias("occurrences"), F.col("log_odds_z").alias("log_odds"))
     try:
         return rows.toArrow().to_pandas().set_index("expression")

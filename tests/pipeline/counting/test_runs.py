@@ -36,9 +36,11 @@ def test_pruning_finds_the_runs_that_counting_all_of_them_does(job):
     texts, sentences = sentences_of(job.spark, 200)
     counts = Counter(text[start:end].lower() for text in texts for start, end in every_run(text, 5))
     words = {run for run in counts if run[0].isalnum() and (run[-1].isalnum() or run.endswith("İ".lower()))}
-    found = [row.expression for row in frequent_runs(sentences, 5, job.tables.saved).collect()]
+    found = [row.expression for row in frequent_runs(sentences, 5, 1000, job.tables.saved).collect()]
     assert sorted(found) == sorted(run for run in words if counts[run] >= 5)
     assert max(len(tokens_of(run)) for run in found) == 5
+    commonest = {row.expression for row in frequent_runs(sentences, 5, 2, job.tables.saved).collect()}
+    assert {run for run in commonest if len(tokens_of(run)) <= 2} == {"sam", "sam's"}
 
 
 def test_occurrences_of_any_length_have_the_offsets_that_python_gives(spark):

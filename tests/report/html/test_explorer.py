@@ -36,6 +36,10 @@ def listed(page):
     return page.locator("#rows button").all_text_contents()
 
 
+def names_last(rows):
+    return rows.sort_values("kind", key=lambda kind: kind == "name", kind="stable")
+
+
 def exported(page):
     with page.expect_download() as download:
         page.click("#export")
@@ -44,14 +48,15 @@ def exported(page):
 
 def test_the_table_searches_sorts_and_filters(demo, report, visit):
     page, scores = visit(report), scores_of(demo).sort_values("rank")
-    cores = scores[scores.core == scores.index]
+    cores = names_last(scores[scores.core == scores.index])
+    expect(page.locator(".names")).to_have_text("Names in US: uncle sam")
     assert listed(page) == cores.index[:25].tolist()
     page.click("#more")
     assert listed(page) == cores.index[:125].tolist()
 
     page.select_option("[name=side]", "reference")
     page.uncheck("[name=wording]")
-    assert listed(page) == cores.query("typicality < 0 and kind != 'wording'").index[::-1].tolist() != []
+    assert listed(page) == names_last(cores.query("typicality < 0 and kind != 'wording'")[::-1]).index.tolist() != []
 
     page.select_option("[name=side]", "")
     page.check("[name=wording]")
@@ -101,7 +106,7 @@ def test_a_point_is_drawn_at_its_score_and_can_be_clicked(report, visit):
 
 
 def test_the_funnel_the_figures_and_the_export_are_the_tables(demo, report, visit):
-    page, scores = visit(report), scores_of(demo).sort_values("rank")
+    page, scores = visit(report), scores_of(demo).sort_values("rank").pipe(names_last)
     for count in (len(read_table(demo, "sentences")), read_table(demo, "filtered_sentences").kept.sum()):
         expect(page.locator("#funnel")).to_contain_text(f"{count:,}")
     expect(page.locator("#figures")).to_contain_text(f"{read_metrics(demo, 'classifier')['test AUC']:.3f}")

@@ -3,7 +3,7 @@
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from isogloss.config.sections import SIDES
+from isogloss.config.sections import SIDES, Scoring
 from isogloss.pipeline.counting.runs import occurrences, surface
 
 # The Dirichlet prior is the two sides' pooled usage, at this share of its size.
@@ -55,8 +55,8 @@ def z_score() -> Column:
     return F.try_divide(F.col("target_authors") - users() * share, F.sqrt(users() * share * (1 - share)))
 
 
-def is_frequent(min_count: int, min_authors: int) -> Column:
-    return (uses() >= min_count) & (users() >= min(min_authors, min_count))
+def is_frequent(scoring: Scoring, times: Column, authors: Column) -> Column:
+    return (times >= scoring.min_count) & (authors >= min(scoring.min_authors, scoring.min_count))
 
 
 def _expected_shares(sentences: DataFrame) -> DataFrame:

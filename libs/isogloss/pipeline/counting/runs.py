@@ -6,8 +6,10 @@ from functools import reduce
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from isogloss.progress import log
 from isogloss.words import JAVA
 
+Saver = Callable[[DataFrame], DataFrame]
 # In words and marks.
 LONGEST_COUNTED = 5
 # An expression begins and ends with a word.
@@ -37,10 +39,11 @@ def _starts(sentences: DataFrame) -> DataFrame:
     return sentences.select("*", F.posexplode("lowered").alias("position", "word"))
 
 
-def frequent_runs(sentences: DataFrame, min_count: int, saved: Callable[[DataFrame], DataFrame]) -> DataFrame:
+def frequent_runs(sentences: DataFrame, min_count: int, most: int, saved: Saver) -> DataFrame:
     """The expressions of up to LONGEST_COUNTED tokens that occur so often, whatever their authors' sides.
 
     A run can be frequent only if its two shorter parts are (Agrawal and Srikant 1994), so few others are counted.
+    Of each length only the `most` commonest are kept, which bounds what is broadcast and what one task holds.
     """
     at, levels = F.col("position"), list[DataFrame]()
     for length in range(1, LONGEST_COUNTED + 1):
@@ -51,8 +54,12 @@ def frequent_runs(sentences: DataFrame, min_count: int, saved: Callable[[DataFra
                 F.broadcast(shorter), run_of("lowered", at + offset, length - 1) == F.col("part"), "semi"
             )
         counted = starts.groupBy(run_of("lowered", at, length).alias("expression")).count()
-        levels.append(saved(counted.where(F.col("count") >= min_count).select("expression")))
-    return reduce(DataFrame.union, levels).where(F.col("expression").rlike(_EXPRESSION))
+        commonest = counted.where(F.col("count") >= min_count).orderBy(F.desc("count"), "expression").limit(most)
+        levels.append(saved(commonest))
+        kept, least = levels[-1].agg(F.count("*"), F.min("count")).collect()[0]
+        if kept == most:
+            log.info("  Runs of length %s need %s uses here, since scoring.max_runs is reached.", length, f"{least:,}")
+    return reduce(DataFrame.union, levels).select("expression").where(F.col("expression").rlike(_EXPRESSION))
 
 
 def occurrences(expressions: DataFrame, sentences: DataFrame) -> DataFrame:

@@ -35,6 +35,9 @@ DEFAULTS = {
     "spark.app.name": "isogloss",
     # Noting the Python line behind every column costs several calls to the JVM each.
     "spark.python.sql.dataFrameDebugging.enabled": "false",
+    # oneDNN, and torch's layer over it, each keep a kernel for 1,024 shapes. Parsing would pin half a gigabyte.
+    "spark.executorEnv.ONEDNN_PRIMITIVE_CACHE_CAPACITY": "96",
+    "spark.executorEnv.LRU_CACHE_CAPACITY": "96",
 }
 REQUIRED = {
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",

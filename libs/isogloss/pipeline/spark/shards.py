@@ -8,10 +8,6 @@ import pyarrow.parquet as pq
 from isogloss.workspace.storage import Location, entries
 
 
-def counts_in(folder: "Location | None") -> dict[str, int]:
-    return {row["expression"]: row["uses"] for row in shard_rows(folder)} if folder else {}
-
-
 def shard_rows(folder: Location) -> Iterator[dict[str, Any]]:
     for shard in entries(folder):
         if shard.suffix == ".parquet":

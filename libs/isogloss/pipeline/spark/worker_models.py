@@ -10,7 +10,7 @@ from isogloss.config.sections import Runtime
 from isogloss.models.classifier import SentenceClassifier
 from isogloss.models.device import Hardware, choose_hardware
 from isogloss.models.inference import Predictor
-from isogloss.pipeline.spark.shards import counts_in
+from isogloss.pipeline.spark.shards import shard_rows
 from isogloss.pipeline.training.distributor import assigned_gpus
 from isogloss.workspace.storage import Location, local_folder, stamp_of
 
@@ -43,7 +43,8 @@ def parser(name: str, runtime: Runtime) -> Any:
 
 @lru_cache(maxsize=1)
 def _sampler(options: Options, hardware: Hardware, bigrams: "Location | None") -> Sampler | None:
-    return load_sampler(options, hardware, counts_in(bigrams))
+    counts = {row["expression"]: row["uses"] for row in shard_rows(bigrams)} if bigrams else {}
+    return load_sampler(options, hardware, counts)
 
 
 def sampler(options: Options, runtime: Runtime, bigrams: "Location | None") -> Sampler | None:

@@ -6,7 +6,7 @@ from pyspark.sql import functions as F
 
 from isogloss.config.sections import SIDES
 from isogloss.listing import SIGNIFICANCE, top_expressions
-from isogloss.pipeline.counting.evidence import by_side, is_frequent
+from isogloss.pipeline.counting.evidence import by_side, is_frequent, users, uses
 from isogloss.pipeline.counting.runs import by_author, frequent_runs
 from isogloss.pipeline.spark.chunks import map_whole
 from isogloss.pipeline.stage import Job, Output, Stage
@@ -17,8 +17,8 @@ SHOWN_EARLY = 10
 
 def build(job: Job, sentences: DataFrame) -> Output:
     scoring, rows = job.settings.scoring, by_author(sentences.select("author_id", "side", "text"))
-    counted = by_side(frequent_runs(rows, scoring.min_count, job.tables.saved), rows)
-    table = map_whole(counted.where(is_frequent(scoring.min_count, scoring.min_authors)), ddl(TABLE), _annotated)
+    counted = by_side(frequent_runs(rows, scoring.min_count, scoring.max_runs, job.tables.saved), rows)
+    table = map_whole(counted.where(is_frequent(scoring, uses(), users())), ddl(TABLE), _annotated)
     table = table.persist()
     runs, backed = table.agg(F.count("*"), F.count_if(F.col("q_value") < SIGNIFICANCE)).collect()[0]
     metrics = {"frequent runs": runs, f"runs with q under {SIGNIFICANCE}": backed}
@@ -45,6 +45,6 @@ STAGE = Stage(
     name="counts",
     reads=("sentences",),
     writes=(TABLE,),
-    settings=("scoring.min_count", "scoring.min_authors"),
+    settings=("scoring.min_count", "scoring.min_authors", "scoring.max_runs"),
     build=build,
 )

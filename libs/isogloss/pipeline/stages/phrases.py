@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
@@ -29,22 +30,27 @@ def prepare(settings: Settings) -> list[Path]:
     return own_model_files(str(parser_folder(settings.phrases.parser)))
 
 
-def build(job: Job, sentences: DataFrame, filtered: DataFrame, counts: DataFrame) -> Output:
+def watches(job: Job) -> dict[str, Any]:
+    """The paper's way needs no counts, and takes hours to repeat."""
+    return job.identities("expression_counts") if job.settings.phrases.candidates == "counts" else {}
+
+
+def build(job: Job, sentences: DataFrame, filtered: DataFrame) -> Output:
     if job.settings.phrases.method == "parser":
         for name, folder in fetch_parser(job.settings.phrases.parser).items():
             ship(job, name, folder)
     chosen = kept_sentences(sentences, filtered)
     if job.settings.phrases.candidates == "counts":
-        chosen = sentences.join(job.tables.saved(_needed(job, sentences, filtered, counts)), "sentence_id", "semi")
+        chosen = sentences.join(job.tables.saved(_needed(job, sentences, filtered)), "sentence_id", "semi")
     phrases = map_chunks(job, chosen.select("sentence_id", "text"), PARSING, partial(phrase_rows, job.settings))
     count, parsed = phrases.agg(F.count("*"), F.count_distinct("sentence_id")).collect()[0]
     summary = f"{count:,} phrases in {parsed:,} sentences."
     return Output({"phrases": phrases}, {"phrases": count, "sentences": parsed}, summary=summary)
 
 
-def _needed(job: Job, sentences: DataFrame, filtered: DataFrame, counts: DataFrame) -> DataFrame:
+def _needed(job: Job, sentences: DataFrame, filtered: DataFrame) -> DataFrame:
     """A few short sentences for each counted run, as far as the limit allows. Those that lean most come first."""
-    most = job.settings.phrases.max_sentences
+    most, counts = job.settings.phrases.max_sentences, job.tables.read("expression_counts")
     runs = counts.withColumn("priority", F.abs(z_score())).orderBy(F.desc("priority"), "expression").limit(most)
     runs = job.tables.saved(runs.select("expression", "priority", uses().alias("uses")))
     found = occurrences(runs, tokenized(sentences.join(filtered.select("sentence_id", "kept"), "sentence_id", "inner")))
@@ -78,10 +84,11 @@ def phrase_rows(settings: Settings, rows: list[Row]) -> Iterator[Row]:
 
 STAGE = Stage(
     name="phrases",
-    reads=("sentences", "filtered_sentences", "expression_counts"),
+    reads=("sentences", "filtered_sentences"),
     writes=("phrases",),
     settings=("phrases", "seed", "runtime.precision"),
     build=build,
     prepare=prepare,
+    watches=watches,
     revision=2,
 )

@@ -25,7 +25,7 @@ class Lexicon:
     def __init__(self, table: pd.DataFrame) -> None:
         rows = {tokens_of(row.expression): row for row in table.sort_values("expression").itertuples()}
         self._by_expression = {row.expression: row for row in rows.values()}
-        # The parser never gives "parking lot" without its article, and a draft may have another.
+        # A table may have "parking lot" only with its article, and a draft may have another.
         self._rows = {words[1:]: row for words, row in rows.items() if words[0] in ARTICLES}
         self._rows |= {
             words: row

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from isogloss.config.sections import SIDES
-from isogloss.listing import SIGNIFICANCE
+from isogloss.listing import SIGNIFICANCE, top_expressions
 from isogloss.report.html import packing
 from isogloss.report.html.pages import write_page
 from isogloss.study import Study
@@ -14,6 +14,7 @@ from isogloss.workspace.storage import Location
 # The examples get what the expressions leave of this.
 DATA_BYTES = 14 * 10**6
 SHOWN_WITHOUT_SCRIPT = 50
+SHOWN_NAMES = 12
 MODEL_FIGURES = {
     "filter": {
         "test neutral share": ("Filter: sentences called neutral", ".1%"),
@@ -37,7 +38,7 @@ def write_report(study: Study) -> Location:
     }
     expressions = packing.packed(data)
     examples = packing.example_blocks(study.table("expression_examples"), scores, DATA_BYTES - len(expressions))
-    metrics = study.metrics
+    metrics, findings = study.metrics, study.findings()
     return write_page(
         "page/index.html",
         study.root / "report" / "index.html",
@@ -47,7 +48,8 @@ def write_report(study: Study) -> Location:
         constants={"names": study.names, "kinds": packing.KINDS, "block": packing.BLOCK, "significance": SIGNIFICANCE},
         expressions=expressions,
         examples=examples,
-        tops={side: rows.expression.tolist() for side, rows in study.top_expressions(SHOWN_WITHOUT_SCRIPT).items()},
+        tops=_tops(findings, SHOWN_WITHOUT_SCRIPT, are_names=False),
+        top_names=_tops(findings, SHOWN_NAMES, are_names=True),
         funnel=_funnel(metrics, scores),
         figures=[
             (title, format(metrics[stage, name], form))
@@ -56,6 +58,12 @@ def write_report(study: Study) -> Location:
             if (stage, name) in metrics
         ],
     )
+
+
+def _tops(findings: pd.DataFrame, count: int, are_names: bool) -> dict[str, list[str]]:
+    """Only the sides that have any. Names are given without their figures, so only backed ones."""
+    rows = findings[findings.q_value < SIGNIFICANCE] if are_names else findings
+    return {side: own.expression.tolist() for side, own in top_expressions(rows, count, are_names).items() if len(own)}
 
 
 def _funnel(metrics: dict[tuple[str, str], float], scores: pd.DataFrame) -> list[dict[str, Any]]:

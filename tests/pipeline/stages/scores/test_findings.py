@@ -92,6 +92,14 @@ def test_saved_queries_answer(demo, isogloss, name):
     assert expected.get(name, "car park") in result.out
 
 
+def test_the_examples_of_a_rare_word_are_all_its_sentences(demo, isogloss):
+    word = scores_of(demo).query("expression.str.isalpha()").occurrences.idxmin()
+    texts = read_table(demo, "sentences").text
+    result = isogloss("sql", demo, "--saved", "examples", "--param", f"expression={word}", "--format", "json")
+    found = sorted(json.loads(line)["text"] for line in result.out.splitlines())
+    assert found == sorted(texts[texts.str.contains(rf"\b{word}\b", case=False)]) != []
+
+
 def test_a_parameter_stays_text(demo, isogloss):
     result = isogloss("sql", demo, "--saved", "examples", "--param", "expression=x') OR ('a'='a", "--format", "json")
     assert (result.code, result.out) == (0, "")

@@ -13,6 +13,7 @@ from pyspark.sql import functions as F
 from isogloss.attribution.budget import Allocation, Options, Span, allocate
 from isogloss.attribution.estimates import estimate
 from isogloss.config.sections import Settings
+from isogloss.errors import UserError
 from isogloss.findings.intervals import t_interval
 from isogloss.models.hub import model_folder, sampler_folder
 from isogloss.pipeline.counting.evidence import uses
@@ -40,7 +41,7 @@ MAX_BIGRAMS = 200_000
 
 
 def options(settings: Settings) -> Options:
-    return Options(settings.seed, **settings.scoring.model_dump())
+    return Options(settings.seed, **settings.scoring.model_dump(exclude={"max_runs"}))
 
 
 def prepare(settings: Settings) -> list[Path]:
@@ -96,14 +97,22 @@ def score_spans(job: Job, model: Location, spans: DataFrame, expressions: DataFr
 
 
 def saved_bigrams(job: Job, parent: Location) -> "Location | None":
-    """If the sampler needs them: a new folder with the `uses` of the commonest words and pairs of words."""
+    """If the sampler needs them: a new folder with the bigram counts."""
     if job.settings.scoring.sampler != BIGRAMS:
         return None
-    word, folder = f"{JAVA.letters}('{JAVA.letters})*", parent / f"bigrams-{uuid.uuid4().hex}"
+    folder = parent / f"bigrams-{uuid.uuid4().hex}"
+    bigram_counts(job).write.parquet(str(folder))
+    return folder
+
+
+def bigram_counts(job: Job) -> DataFrame:
+    """The `uses` of the commonest words and pairs of words."""
+    if not job.tables.state("expression_counts"):
+        raise UserError(f"The sampler '{BIGRAMS}' needs the table expression_counts. `isogloss run` makes it.")
+    word = f"{JAVA.letters}('{JAVA.letters})*"
     counts = job.tables.read("expression_counts").where(F.col("expression").rlike(f"^{word}( {word})?$"))
     commonest = counts.select("expression", uses().alias("uses")).orderBy(F.desc("uses"), "expression")
-    commonest.limit(MAX_BIGRAMS).write.parquet(str(folder))
-    return folder
+    return commonest.limit(MAX_BIGRAMS)
 
 
 def estimates(scored: DataFrame) -> DataFrame:

@@ -57,6 +57,8 @@ function showMore(count) {
 function fillTable() {
   view.rows = sortedBy(view.column).filter(matcher());
   if (view.direction < 0) view.rows.reverse();
+  // Names are listed apart, after the wording.
+  if (view.column === "rank") view.rows.sort((a, b) => (data.kind[a] === "name") - (data.kind[b] === "name"));
   // Those with none go last, either way.
   if (view.column === "counterpart") view.rows.sort((a, b) => !data.counterpart[a] - !data.counterpart[b]);
   byId("rows").replaceChildren();
