@@ -23,6 +23,8 @@ SAVED_QUERIES = {path.stem: path for path in sorted((CONF / "queries").glob("*.s
 FILE_NAME = re.compile(r"\S+\.(txt|md|markdown|rst|tex|html?|docx?|odt|rtf|pdf)", re.IGNORECASE)
 # UTF-8 takes up to four bytes a character.
 MAX_DRAFT_BYTES = 4 * MAX_CHARACTERS
+# Not scoring.min_count, or a study could hide its misses by raising that.
+JUDGED_USES = 12
 Output = Annotated[ReportFormat, typer.Option("--format")]
 
 
@@ -85,9 +87,7 @@ def evaluate(
     workspace: Workspace,
     gold: Annotated[str, typer.Option(metavar="FILE", help="CSV or TSV with the columns expression and side.")],
     k: Annotated[int, typer.Option("--k", min=1, help="For precision at k.")] = 20,
-    min_count: Annotated[
-        int | None, typer.Option(min=1, help="Judge on expressions with so many uses; by default scoring.min_count.")
-    ] = None,
+    min_count: Annotated[int, typer.Option(min=1, help="Judge on the expressions with so many uses.")] = JUDGED_USES,
     ablation: Annotated[bool, typer.Option(help="Train a classifier with no filter, once, to compare.")] = True,
     output: Output = ReportFormat.table,
     overrides: Overrides = None,
@@ -104,7 +104,7 @@ def evaluate(
     study.require_unchanged("sentences", "test_predictions", "phrases")
     settings = study.settings(overrides or [])
     listed = read_gold(gold, study.names, settings.input.encoding)
-    job, min_count = job_of(study, overrides or []), min_count or settings.scoring.min_count
+    job = job_of(study, overrides or [])
     frequent = frequent_among(job, listed.index.tolist(), min_count)
     scores = study.table("expression_scores", ["expression", "rank", "score"])
     counts = study.counts() if study.has_counts else None

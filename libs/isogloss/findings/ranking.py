@@ -8,7 +8,7 @@ from isogloss.listing import SIGNIFICANCE
 
 TOPICAL_WEIGHT = 0.5
 CREDIBLE_PSEUDO_COUNT = 3
-# A ridge regression draws its predictions towards 0, and what it does predict is mostly wording, not topic.
+# A ridge regression draws its predictions towards 0.
 PRIOR_WEIGHT = 2
 LEAST_OF_A_BACKED_LEAN = 0.25
 
