@@ -98,4 +98,5 @@ STAGE = Stage(
     settings=("classifier", "seed", "runtime.precision"),
     build=build,
     prepare=prepare,
+    revision=2,
 )
