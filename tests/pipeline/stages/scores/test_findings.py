@@ -92,8 +92,8 @@ def test_saved_queries_answer(demo, isogloss, name):
     assert expected.get(name, "car park") in result.out
 
 
-def test_the_examples_of_a_rare_word_are_all_its_sentences(demo, isogloss):
-    word = scores_of(demo).query("expression.str.isalpha()").occurrences.idxmin()
+def test_the_examples_of_a_rare_expression_are_all_its_sentences(demo, isogloss):
+    word = scores_of(demo).occurrences.idxmin()
     texts = read_table(demo, "sentences").text
     result = isogloss("sql", demo, "--saved", "examples", "--param", f"expression={word}", "--format", "json")
     found = sorted(json.loads(line)["text"] for line in result.out.splitlines())
