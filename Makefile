@@ -11,7 +11,7 @@ EDITABLE ?= --editable
 PACKED := build/environment
 JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/java,java)
 
-.PHONY: demo test test-slow test-cluster lint install jars environment airflow java
+.PHONY: demo test test-slow test-cluster test-gpu lint install jars environment airflow java
 
 demo: java $(INSTALLED)
 	@$(BIN)/isogloss demo
@@ -27,6 +27,13 @@ test-slow: java $(INSTALLED)
 
 test-cluster: java $(INSTALLED) airflow
 	$(BIN)/pytest -m cluster
+
+# It installs nothing and needs no network: any Python with torch, transformers and pytest will do.
+test-gpu:
+	$(PYTHON) -c "import torch; assert torch.cuda.is_available(), 'This torch finds no GPU.'"
+	HF_HUB_OFFLINE=1 PYTHONPATH=libs $(PYTHON) -m pytest --noconftest --durations 5 tests/gpu
+	HF_HUB_OFFLINE=1 PYTHONPATH=libs $(PYTHON) -m isogloss.bench inference
+	HF_HUB_OFFLINE=1 PYTHONPATH=libs $(PYTHON) -m isogloss.bench scoring
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -28,6 +28,7 @@ groups:
   reference: {name: GB/CA/AU, values: [GB, CA, AU]}
   subreddits: []
   flair_rules: null
+  control: null
 
 crawl:
   subreddits: []
@@ -90,7 +91,10 @@ scoring:
 
 findings:
   encoder: sentence-transformers/all-MiniLM-L6-v2
-  word_vectors: distilbert/distilbert-base-uncased
+  masked_model: distilbert/distilbert-base-uncased
+  entailment_model: cross-encoder/nli-deberta-v3-xsmall
+  max_sense_words: 4000
+  max_pair_terms: 3000
 
 counterfactuals:
   datasets: {}

@@ -1,6 +1,9 @@
 # The models of Watanabe, Murawaki and Kurohashi (2023). They need GPUs to finish in useful time.
 extends: laptop
 
+groups:
+  control: none
+
 filter:
   encoder: google-bert/bert-base-cased
   layers: null

@@ -18,9 +18,13 @@ from moto.server import ThreadedMotoServer
 from s3fs import S3FileSystem
 from transformers import AutoTokenizer, BertConfig, BertModel
 
+import reviewers
 from fake_reddit import CLIENT_ID, CLIENT_SECRET, FakeReddit
 from isogloss.cli import main
 from isogloss.config.loading import load_settings
+from isogloss.findings.pairs.matching import find_pairs
+from isogloss.models.embedding import Embedder, SpanEncoder
+from isogloss.models.entailment import Entailment
 from isogloss.models.hub import model_folder
 from isogloss.pipeline.runner import run_pipeline
 from isogloss.pipeline.spark.session import start_spark
@@ -28,7 +32,7 @@ from isogloss.pipeline.stage import Job
 from isogloss.pipeline.training.distributor import Distributor
 from isogloss.progress import log
 from isogloss.workspace.folder import Workspace
-from support import ISOGLOSS, MINILM, tiny_corpus, tiny_settings
+from support import CPU_FP32, DISTILBERT, ISOGLOSS, MINILM, tiny_corpus, tiny_settings
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -204,3 +208,16 @@ def tiny_encoder(tmp_path_factory):
     BertModel(BertConfig(**sizes, hidden_dropout_prob=0, attention_probs_dropout_prob=0)).save_pretrained(folder)
     AutoTokenizer.from_pretrained(model_folder(MINILM)).save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture(scope="session")
+def span_encoder():
+    return SpanEncoder(DISTILBERT, CPU_FP32)
+
+
+@pytest.fixture(scope="session")
+def planted_pairs(span_encoder):
+    """As `find_pairs` gives them for the generated reviews, with the real models."""
+    models = load_settings().findings
+    judges = Embedder(models.encoder, CPU_FP32), Entailment(models.entailment_model, CPU_FP32)
+    return find_pairs(reviewers.terms(), reviewers.uses(span_encoder), *judges)

@@ -48,7 +48,8 @@ def tiny_corpus(path, marked):
 
 def tiny_settings(encoder):
     training = [f"filter.encoder={encoder}", "filter.learning_rate=0.003", "filter.epochs=5"]
-    return [*BY_COUNTRY_COLUMN, *training, "runtime.precision=fp32"]
+    findings = ["findings.max_sense_words=0", "findings.max_pair_terms=0"]
+    return [*BY_COUNTRY_COLUMN, *training, *findings, "runtime.precision=fp32"]
 
 
 def read_table(workspace, name) -> pd.DataFrame:
@@ -124,5 +125,6 @@ def counted_terms(authors, **columns):
     """As the findings take them, from each expression's numbers of target and reference authors."""
     terms = pd.DataFrame.from_dict(authors, orient="index", columns=["target_authors", "reference_authors"])
     usual = {"expected_share": 0.5, "titled_share": 0.0, "upper_share": 0.0, "tagged_share": 0.0}
-    counts = {"target_count": terms.target_authors, "reference_count": terms.reference_authors}
+    sides = ("target", "reference")
+    counts = {f"{side}_{name}": terms[f"{side}_authors"] for side in sides for name in ("count", "effective")}
     return terms.rename_axis("expression").assign(**usual | counts | columns)

@@ -14,6 +14,7 @@ from isogloss.workspace import access, delta
 from isogloss.workspace.delta import Origin
 from isogloss.workspace.folder import Workspace
 from isogloss.workspace.migrations import FORMAT_1_METHOD
+from isogloss.workspace.schemas import columns
 from isogloss.workspace.storage import Location
 from isogloss.workspace.storage.addresses import locate, storage_errors
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 # Those that shape the models and scores. Spark's are left out, since they may hold keys.
 RECORDED_SECTIONS = ("sentences", "filter", "classifier", "phrases", "scoring", "findings")
 CHANCE_METRIC = "p-value against chance"
+CONTROL_METRIC = "control: "
 CHANCE_LEVEL = 0.01
 
 
@@ -77,6 +79,14 @@ class Study:
             log.warning("The scores are stale: they rest on text that has been forgotten. `isogloss run` renews them.")
         return study
 
+    def side_named(self, name: str) -> str:
+        """target or reference, from that word or from the side's name."""
+        for side, own in self.names.items():
+            if name.strip().casefold() in (side, own.casefold()):
+                return side
+        choices = " or ".join(f"{side} ({own})" for side, own in self.names.items())
+        raise UserError(f"There is no side '{name}'. Choose {choices}.")
+
     def require_unchanged(self, *tables: str) -> None:
         for table in tables:
             if _provenance(self.origin(table)) != self.provenance[table]:
@@ -89,6 +99,12 @@ class Study:
         """The whole table in memory, so not for those that grow with the corpus."""
         return delta.read(Workspace(self.root).table(name), columns).to_pandas()
 
+    def table_if_any(self, name: str) -> "pd.DataFrame":
+        """For a table that a study of format 1 lacks."""
+        import pandas as pd
+
+        return self.table(name) if Workspace(self.root).has_table(name) else pd.DataFrame(columns=columns(name))
+
     def origin(self, name: str) -> Origin:
         if not (state := delta.state_of(Workspace(self.root).table(name))):
             raise UserError(f"{self.root} has lost its table {name}. `isogloss run` makes it again.")
@@ -98,6 +114,11 @@ class Study:
     def has_counts(self) -> bool:
         """A study of format 1 has none."""
         return "expression_counts" in self.provenance
+
+    @property
+    def controls(self) -> list[str]:
+        """What was held fixed."""
+        return [name.removeprefix(CONTROL_METRIC) for _, name in self.metrics if name.startswith(CONTROL_METRIC)]
 
     @property
     def is_stale(self) -> bool:
@@ -114,6 +135,18 @@ class Study:
     def counts(self) -> "pd.DataFrame":
         self.require_unchanged("expression_counts")
         return self.table("expression_counts")
+
+    @property
+    def pairs(self) -> "pd.DataFrame":
+        """What each side writes in place of the other's expression, the best pair first."""
+        return self.table_if_any("expression_pairs").sort_values("rank", ignore_index=True)
+
+    @property
+    def senses(self) -> "pd.DataFrame":
+        """The words whose senses lean apart, the surest first, each from the target's sense to the reference's."""
+        order = {"q_value": True, "expression": True, "lean": False}
+        senses = self.table_if_any("expression_senses")
+        return senses.sort_values([*order], ascending=[*order.values()], ignore_index=True)
 
     def findings(self) -> "pd.DataFrame":
         if self.found_difference or not self.has_counts:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from isogloss.attribution.bigrams import BigramSampler
-from isogloss.attribution.contexts import Context, Occurrence
+from isogloss.models.contexts import Context, Occurrence
 
 COUNTS = {"the": 100, "cat": 40, "dog": 40, "sat": 20, "the cat": 30, "the dog": 30, "cat sat": 15}
 

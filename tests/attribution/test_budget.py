@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from isogloss.attribution.budget import Options, Span, allocate, plan
 from isogloss.config.loading import load_settings
-from isogloss.pipeline.stages import scores
+from isogloss.pipeline.stages.scores import scoring
 
 
 def spans_of(authors, lengths=None, expression="e"):
@@ -21,7 +21,7 @@ def sampled(**options):
 
 def test_the_defaults_are_those_of_the_laptop_profile():
     settings = load_settings()
-    assert scores.options(settings) == Options(sampler=settings.scoring.sampler)
+    assert scoring.options(settings) == Options(sampler=settings.scoring.sampler)
 
 
 def test_the_budget_is_shared_among_authors_by_their_use():

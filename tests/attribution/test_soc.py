@@ -7,11 +7,11 @@ import torch
 from captum.attr import FeatureAblation
 
 from isogloss.attribution.budget import Allocation, Options, Span
-from isogloss.attribution.contexts import Context, Occurrence
 from isogloss.attribution.sampler import ContextSampler
 from isogloss.attribution.soc import occlusion, score_allocations, score_occurrences
 from isogloss.errors import UserError
 from isogloss.models.classifier import SentenceClassifier
+from isogloss.models.contexts import Context, Occurrence
 from isogloss.models.inference import Predictor
 from support import CPU_FP32, DISTILBERT, MINILM
 

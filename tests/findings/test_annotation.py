@@ -6,8 +6,11 @@ import pytest
 from isogloss.findings.annotation import annotate
 from isogloss.findings.evidence import q_values
 from isogloss.findings.kinds import are_names
-from isogloss.findings.spellings import sounding_alike
-from support import DISTILBERT, MINILM, counted_terms
+from isogloss.findings.pairs.matching import find_pairs
+from isogloss.findings.pairs.spellings import sounding_alike
+from isogloss.findings.terms import with_evidence
+from isogloss.models.embedding import Embedder
+from support import CPU_FP32, DISTILBERT, MINILM, counted_terms
 
 # Target authors, reference authors and score. A word with no score is too rare for the table.
 ROWS = {
@@ -22,6 +25,15 @@ ROWS = {
     "looters": (30, 0, 4), "hamsters": (30, 0, 4), "hamstars": (3, 0, None),
 }  # fmt: skip
 NAMES = ["ohio", "in ohio", "los angeles", "angeles"]
+WORDINGS = pd.DataFrame(
+    [
+        ("trash", "rubbish", 1e-9, 5),
+        ("friends", "mates", 1e-5, 6),
+        ("park", "rubbish", 0.5, 7),
+        ("trash", "parka", 0, 8),
+    ],
+    columns=["target_expression", "reference_expression", "q_value", "rank"],
+).assign(kind="vocabulary")
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +43,9 @@ def found():
     terms = terms.assign(score=score, score_low=score - 1, score_high=score + 1, log_odds_z=0.0)
     terms.loc[NAMES, ["titled_share", "tagged_share"]] = 0.9
     terms.loc["looters", ["place", "place_authors", "place_share"]] = ["week of 2020-05-28", 28, 0.01]
-    return annotate(terms.assign(q_value=q_values(terms)), MINILM, DISTILBERT)
+    terms = with_evidence(terms.assign(q_value=q_values(terms)).reset_index())
+    spellings = find_pairs(terms, pd.DataFrame(), Embedder(MINILM, CPU_FP32), None)
+    return annotate(terms, pd.concat([spellings, WORDINGS]), DISTILBERT)
 
 
 def test_kinds_tell_names_from_spellings_and_other_wording(found):
@@ -49,10 +63,10 @@ def test_phrases_fold_under_their_core_unless_they_mean_more(found):
     }
 
 
-def test_a_counterpart_means_the_same_and_leans_the_other_way(found):
+def test_a_counterpart_is_the_other_half_of_the_best_backed_pair(found):
     expected = {"color": "colour", "colour": "color", "the color": "the colour", "flavor": "flavour"}
     expected["honor"] = "honour"
-    expected |= {"trash": "rubbish", "rubbish": "trash", "friends": "mates", "mates": "friends"}
+    expected |= {"trash": "rubbish", "rubbish": "trash", "friends": "mates", "mates": "friends", "parka": "trash"}
     assert found.counterpart.dropna().to_dict() == expected
 
 

@@ -33,7 +33,7 @@ def test_an_uncounted_phrase_takes_the_q_value_of_the_next_weaker_run():
     counted["q_value"] = q_values(counted)
     assert counted.q_value[:2].tolist() == pytest.approx([4 * 2**-19, 2 * 2**-15])
     others = counted_terms({"as a": (20, 0), "between": (18, 0), "fair": (5, 5)})
-    assert q_values_beside(others, counted) == pytest.approx([4 * 2**-19, 2 * 2**-15, 1])
+    assert q_values_beside(p_values(others), counted) == pytest.approx([4 * 2**-19, 2 * 2**-15, 1])
 
 
 def test_a_lean_is_against_what_chance_gives_and_needs_authors():

@@ -6,24 +6,26 @@ from isogloss.workspace.schemas import SCHEMAS, ddl
 VERSION_2 = {
     "comments": "id string, author_id string, parent_id string, parent_author_id string, subreddit string, "
     "created_at timestamp, body string, is_bot boolean, label string, source string, "
-    "line bigint, is_markdown boolean",
+    "line bigint, is_markdown boolean, thread_id string, control string",
     "flairs": "author_id string, subreddit string, flair string, css_class string, resolved_to string, "
     "reason string, source string, author_tag bigint",
     "inputs": "source string, rows_read bigint, kept bigint, rejected bigint, in_neither_group bigint, "
     "duplicate bigint, forgotten bigint",
     "crawled": "id string, author_id string, parent_id string, parent_author_id string, subreddit string, "
     "created_at timestamp, body string, is_bot boolean, flair string, css_class string, "
-    "author_tag bigint",
+    "author_tag bigint, thread_id string",
     "crawl_log": "crawl int, kind string, subreddit string, thread_id string, author_id string, "
     "outcome string, comments bigint, newest_at bigint",
     "forgotten": "key string",
     "rejects": "file string, line bigint, reason string",
     "authors": "author_id string, country string, side string, known_replies bigint, "
     "foreign_replies bigint, internationality double",
-    "sentences": "sentence_id string, comment_id string, author_id string, side string, split string, text string",
+    "sentences": "sentence_id string, comment_id string, author_id string, side string, split string, text string, "
+    "stratum bigint, matched boolean",
     "expression_counts": "expression string, target_count bigint, reference_count bigint, target_authors bigint, "
     "reference_authors bigint, lean double, q_value double, log_odds_z double, rank bigint, kind string, core string, "
-    "expected_share double, titled_share double, upper_share double",
+    "expected_share double, target_effective double, reference_effective double, "
+    "titled_share double, upper_share double",
     "filtered_sentences": "sentence_id string, p_target double, p_neutral double, p_reference double, kept boolean",
     "test_predictions": "sentence_id string, margin double",
     "phrases": "sentence_id string, expression string, label string, start_char int, end_char int, is_name boolean",
@@ -36,6 +38,12 @@ VERSION_2 = {
     "per_million double",
     "expression_examples": "expression string, sentence_id string, text string, start_char int, end_char int, "
     "score double",
+    "expression_pairs": "target_expression string, reference_expression string, kind string, similarity double, "
+    "log_odds double, q_value double, rank bigint, target_choice double, reference_choice double, entailment double",
+    "pair_vectors": "target_expression string, reference_expression string, target_vector binary, "
+    "reference_vector binary",
+    "expression_senses": "expression string, sense string, example string, target_authors bigint, "
+    "reference_authors bigint, lean double, q_value double, score double",
     "counterfactuals": "dataset string, black_box string, method string, text_id int, text string, "
     "counterfactual string, flipped boolean, label string, new_label string, word_edits int, "
     "embedding_distance double, lm_loss double, text_lm_loss double, queries bigint, seconds double, failure string",

@@ -6,8 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from isogloss.attribution.contexts import Context, Occurrence
 from isogloss.attribution.patterns import Patterns, filled
+from isogloss.models.contexts import Context, Occurrence
 from isogloss.words import WORD
 
 # Only the commonest words are drawn.

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from isogloss.attribution.contexts import Context, Occurrence
+from isogloss.models.contexts import Context, Occurrence
 
 # Patterns that hide a word of the phrase are rejected, unless fewer than this share would be accepted.
 MIN_ACCEPTANCE = 0.5

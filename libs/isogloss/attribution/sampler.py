@@ -8,10 +8,10 @@ from typing import Any
 import torch
 from transformers import AutoModelForMaskedLM
 
-from isogloss.attribution.contexts import Context, Encoded, Occurrence, encode_around
 from isogloss.attribution.language_model import Gap, GapFiller
 from isogloss.attribution.patterns import Patterns, Word, filled
 from isogloss.models.classifier import load_tokenizer
+from isogloss.models.contexts import Context, Encoded, Occurrence, encode_around
 from isogloss.models.device import Hardware
 from isogloss.models.hub import sampler_folder
 from isogloss.words import WORD

@@ -6,10 +6,10 @@ import numpy as np
 
 from isogloss.attribution.bigrams import BigramSampler
 from isogloss.attribution.budget import Allocation, Options
-from isogloss.attribution.contexts import Context, Occurrence, encode_around
 from isogloss.attribution.patterns import Sampler
 from isogloss.attribution.sampler import ContextSampler
 from isogloss.models.classifier import SentenceClassifier
+from isogloss.models.contexts import Context, Occurrence, encode_around
 from isogloss.models.device import Hardware
 from isogloss.models.inference import Predictor
 from isogloss.words import BIGRAMS

@@ -12,7 +12,8 @@ from isogloss.listing import SIGNIFICANCE
 from isogloss.pipeline import samples
 from isogloss.pipeline.finished import open_finished
 from isogloss.pipeline.stage import Job
-from isogloss.pipeline.stages import classifier, scores
+from isogloss.pipeline.stages import classifier
+from isogloss.pipeline.stages.scores import scoring as scoring_stage
 from isogloss.progress import progress
 from isogloss.words import BIGRAMS
 from isogloss.workspace.storage import local_folder
@@ -62,7 +63,7 @@ def _material(location: str | None, overrides: Sequence[str], sentences: int | N
         return _workspace_material(open_finished(location, overrides)[0], sentences or MAX_SENTENCES)
     settings = load_settings(overrides=overrides)
     material = generated(folder, sentences or GENERATED_SENTENCES)
-    options, runtime = scores.options(settings), settings.runtime
+    options, runtime = scoring_stage.options(settings), settings.runtime
     material.description["sampler"] = options.sampler
     return replace(material, options=options, precision=runtime.precision, batch_tokens=runtime.batch_tokens)
 
@@ -81,10 +82,10 @@ def _workspace_material(job: Job, most: int) -> "Material":
         },
         spans,
         local_folder(job.model_behind(classifier.STAGE)),
-        scores.options(settings),
+        scoring_stage.options(settings),
         settings.runtime.precision,
         settings.runtime.batch_tokens,
-        dict(map(tuple, scores.bigram_counts(job).collect())) if settings.scoring.sampler == BIGRAMS else {},
+        dict(map(tuple, scoring_stage.bigram_counts(job).collect())) if settings.scoring.sampler == BIGRAMS else {},
         frozenset(expressions.expression[~expressions.is_at_an_end]),
         frozenset(expressions.expression[expressions.q_value < SIGNIFICANCE]),
     )

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from isogloss.attribution.contexts import Context, Encoded
 from isogloss.attribution.soc import occlusion, occlusion_pairs
 from isogloss.bench.material import Material
 from isogloss.bench.timing import describe_hardware, matmul_peak, timed
 from isogloss.models.classifier import REFERENCE, TARGET, SentenceClassifier
+from isogloss.models.contexts import Context, Encoded
 from isogloss.models.device import Hardware, choose_hardware
 from isogloss.models.inference import Predictor
 from isogloss.words import WORD

@@ -17,7 +17,8 @@ from isogloss.pipeline import samples
 from isogloss.pipeline.spark.chunks import CHUNK_WORK, RowFunction
 from isogloss.pipeline.spark.meter import Meter
 from isogloss.pipeline.stage import Job
-from isogloss.pipeline.stages import classifier, filter, phrases, scores
+from isogloss.pipeline.stages import classifier, filter, phrases
+from isogloss.pipeline.stages.scores.scoring import saved_bigrams, score
 from isogloss.pipeline.training.baselines import fit_tfidf
 from isogloss.pipeline.training.driver import side_weights, training_steps
 from isogloss.pipeline.training.recipe import Assignment, Recipe
@@ -35,7 +36,7 @@ class Scoring(NamedTuple):
 
     @classmethod
     def of(cls, job: Job, folder: Path) -> "Scoring":
-        return cls(samples.allocations(job), scores.saved_bigrams(job, folder))
+        return cls(samples.allocations(job), saved_bigrams(job, folder))
 
 
 def run(spark_run: Path, out: Path, settings: Settings, cores: int, scoring: Scoring) -> dict[str, float]:
@@ -110,5 +111,5 @@ def _phrases(workspace: Workspace, _model: Path, settings: Settings) -> pd.DataF
 
 
 def _scores(scoring: Scoring, workspace: Workspace, _model: Path, settings: Settings) -> pd.DataFrame:
-    score = partial(scores.score, _only_model(workspace, "classifier"), settings, scoring.bigrams)
-    return pd.DataFrame(estimate_all(scoring.allocations, score))
+    scorer = partial(score, _only_model(workspace, "classifier"), settings, scoring.bigrams)
+    return pd.DataFrame(estimate_all(scoring.allocations, scorer))

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from isogloss.cli import counterfactuals, language, mining, results
+from isogloss.cli import checking, counterfactuals, language, mining, results
 from isogloss.cli.endings import MaskingFormatter, one_line_endings
 from isogloss.cli.options import Verbose
 from isogloss.progress import log
@@ -20,7 +20,7 @@ app = typer.Typer(
 )
 for command in (
     *(mining.run, mining.demo, mining.crawl, mining.forget, mining.bench),
-    *(results.report, results.check, results.evaluate, results.sql),
+    *(results.report, checking.check, results.evaluate, results.sql),
     *(counterfactuals.explain, counterfactuals.counterfactuals),
     *(language.parse, language.flair, language.train_parser),
 ):

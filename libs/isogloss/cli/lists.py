@@ -1,6 +1,7 @@
 """Each side's most typical expressions on standard output."""
 
 import math
+from operator import add
 from typing import TYPE_CHECKING, Any
 
 from rich.table import Column
@@ -22,11 +23,20 @@ def print_study(study: Study, count: int) -> None:
             print(f"Found no difference between {sides}: the classifier does no better than chance on test authors.")
             return
         print(f"The classifier cannot tell {sides} apart on test authors. These findings rest on the counts alone.")
-    print_lists(table, study.names, count)
+    pairs, senses = study.pairs.head(count), study.senses
+    senses = senses[senses.expression.isin(senses.expression.unique()[: -(-count // 2)])]
+    shown = [*_print_sides(table, study.names, count), pairs, senses]
+    _print_pairs(pairs, study.names)
+    _print_senses(senses, study.names)
+    _explain_hints(shown)
 
 
-def print_lists(table: "pd.DataFrame", names: dict[str, str], count: int) -> None:
-    """`table` is of scores, or of counts."""
+def print_counts(table: "pd.DataFrame", names: dict[str, str], count: int) -> None:
+    _explain_hints(_print_sides(table, names, count))
+
+
+def _print_sides(table: "pd.DataFrame", names: dict[str, str], count: int) -> list["pd.DataFrame"]:
+    """`table` is of scores, or of counts. Gives the rows that were shown."""
     wordings, proper_names = (top_expressions(table, count, are_names) for are_names in (False, True))
     figures = ["score", "95% interval"] if "score" in table else ["lean"]
     figures += [*(f"in {name}" for name in names.values()), "q"]
@@ -35,12 +45,44 @@ def print_lists(table: "pd.DataFrame", names: dict[str, str], count: int) -> Non
         if wordings[side].empty:
             print("No frequent wording leans this way. Add text, or lower scoring.min_count.")
         else:
-            columns = [Column("expression"), *(Column(cell(figure), justify="right") for figure in figures)]
+            columns = [Column("expression"), *_figures(*figures)]
             columns += map(Column, ["kind", "counterpart"] if "score" in table else [])
             print_columns(columns, map(_row, wordings[side].to_dict("records")))
         if len(own := proper_names[side]):
             print("Names:", printable(" · ".join(map(_marked, own.to_dict("records")))))
-    if any((rows.q_value >= SIGNIFICANCE).any() for rows in (*wordings.values(), *proper_names.values())):
+    return [*wordings.values(), *proper_names.values()]
+
+
+def _print_pairs(pairs: "pd.DataFrame", names: dict[str, str]) -> None:
+    if pairs.empty:
+        return
+    print("\nTwo ways to say one thing")
+    columns = [*(Column(cell(name)) for name in names.values()), Column("kind"), *_figures("log odds", "q")]
+    rows = pairs.assign(expression=pairs.reference_expression).to_dict("records")
+    figures = [[f"{row['log_odds']:.2f}", f"{row['q_value']:.1g}"] for row in rows]
+    words = [[row["target_expression"], _marked(row), row["kind"]] for row in rows]
+    print_columns(columns, map(add, words, figures))
+
+
+def _print_senses(senses: "pd.DataFrame", names: dict[str, str]) -> None:
+    if senses.empty:
+        return
+    print("\nWords whose senses lean apart")
+    columns = [Column("word"), Column("sense"), *_figures("lean", *(f"{name} authors" for name in names.values()), "q")]
+    lines = []
+    for row, is_later in zip(senses.to_dict("records"), senses.expression.duplicated(), strict=True):
+        word, q_value = ("", "") if is_later else (_marked(row), f"{row['q_value']:.1g}")
+        authors = row["target_authors"], row["reference_authors"]
+        lines.append([word, row["sense"], f"{row['lean']:+.2f}", *authors, q_value])
+    print_columns(columns, lines)
+
+
+def _figures(*titles: str) -> list[Column]:
+    return [Column(cell(title), justify="right") for title in titles]
+
+
+def _explain_hints(shown: list["pd.DataFrame"]) -> None:
+    if any((rows.q_value >= SIGNIFICANCE).any() for rows in shown):
         print(f"\n{UNBACKED} marks a hint: too few authors back it (q is {SIGNIFICANCE} or more).")
 
 

@@ -60,7 +60,7 @@ def run(
         lists.print_study(Study.at(job.workspace.root), top)
     elif until == "counts":
         names = {side: settings.groups.side(side).name for side in SIDES}
-        lists.print_lists(delta.read(job.workspace.table("expression_counts")).to_pandas(), names, top)
+        lists.print_counts(delta.read(job.workspace.table("expression_counts")).to_pandas(), names, top)
 
 
 def demo(out: Out = "isogloss-demo", overrides: Overrides = None, top: Top = 20, verbose: Verbose = False) -> None:

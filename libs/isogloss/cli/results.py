@@ -1,34 +1,24 @@
 """The commands that read a finished workspace."""
 
 import json
-import os
-import re
 import sys
-from contextlib import nullcontext
-from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from isogloss.cli import terminal
-from isogloss.cli.marks import print_marks
 from isogloss.cli.options import Format, Overrides, ReportFormat, Verbose, Workspace
 from isogloss.config.loading import CONF, load_settings
 from isogloss.errors import UserError
-from isogloss.report.checking.marks import MAX_CHARACTERS, refuse_unfit
 from isogloss.study import Study
 
 SAVED_QUERIES = {path.stem: path for path in sorted((CONF / "queries").glob("*.sql"))}
-FILE_NAME = re.compile(r"\S+\.(txt|md|markdown|rst|tex|html?|docx?|odt|rtf|pdf)", re.IGNORECASE)
-# UTF-8 takes up to four bytes a character.
-MAX_DRAFT_BYTES = 4 * MAX_CHARACTERS
 # Not scoring.min_count, or a study could hide its misses by raising that.
 JUDGED_USES = 12
 Output = Annotated[ReportFormat, typer.Option("--format")]
 
 
-def _study(location: str, overrides: list[str] | None) -> Study:
+def open_study(location: str, overrides: list[str] | None) -> Study:
     from isogloss.workspace.storage.s3 import export_properties
 
     export_properties(load_settings(overrides=overrides or []).spark, location)
@@ -41,46 +31,10 @@ def report(workspace: Workspace, overrides: Overrides = None, verbose: Verbose =
     from isogloss.workspace.access import writing
     from isogloss.workspace.folder import Workspace
 
-    study = _study(workspace, overrides)
+    study = open_study(workspace, overrides)
     # Or an erasure might end before this writes out what it had read.
     with writing(Workspace(study.root)):
         print(write_report(study))
-
-
-def check(
-    workspace: Workspace,
-    text: Annotated[str | None, typer.Argument(metavar="[TEXT]", help="A draft, or - for standard input.")] = None,
-    file: Annotated[Path | None, typer.Option("--file", metavar="FILE", help="A draft in a UTF-8 file.")] = None,
-    output: Output = ReportFormat.table,
-    overrides: Overrides = None,
-    verbose: Verbose = False,
-) -> None:
-    """Mark the phrases of a draft that give a side away, and offer neutral rewrites."""
-    draft = _draft(text, file)
-    refuse_unfit(draft)
-    study = _study(workspace, overrides)
-    from isogloss.report.checking.checker import Checker
-
-    found = Checker(study).check(draft)
-    if output == ReportFormat.json:
-        print(json.dumps(asdict(found)))
-    else:
-        print_marks(found, study.names)
-
-
-def _draft(text: str | None, file: Path | None) -> str:
-    if (text is None) == (file is None):
-        raise UserError("Give either a draft, or --file with the file that holds it.")
-    if text is not None and text != "-":
-        # A draft of one word may share its name with a file that has no suffix.
-        if FILE_NAME.fullmatch(text) or (os.path.isfile(text) and not text.isalpha()):
-            raise UserError(f"'{text}' looks like a file's name. To check what the file holds, use --file.")
-        return text
-    with file.open("rb") if file else nullcontext(sys.stdin.buffer) as stream:
-        content = stream.read(MAX_DRAFT_BYTES + 1)
-    if len(content) > MAX_DRAFT_BYTES:
-        raise UserError(f"The draft is far over the limit of {MAX_CHARACTERS:,} characters. Split it.")
-    return content.decode("utf-8-sig", "surrogateescape")
 
 
 def evaluate(
@@ -100,7 +54,7 @@ def evaluate(
     from isogloss.report.evaluation import rankings
     from isogloss.report.evaluation.gold import read_gold
 
-    study = _study(workspace, overrides)
+    study = open_study(workspace, overrides)
     study.require_unchanged("sentences", "test_predictions", "phrases")
     settings = study.settings(overrides or [])
     listed = read_gold(gold, study.names, settings.input.encoding)

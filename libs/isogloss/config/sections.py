@@ -17,6 +17,10 @@ SIDES = ("target", "reference")
 Share = Annotated[float, Field(ge=0, le=1)]
 # ISO has given it no code; this is the one in common use.
 KOSOVO = "XK"
+# As a column's name in the settings, this says that there is no such column.
+NO_COLUMN = "none"
+# Controls that every Reddit post has, whatever its columns are called.
+SUBREDDIT, THREAD, YEAR = "subreddit", "thread", "year"
 
 
 def is_country(code: str) -> bool:
@@ -86,6 +90,15 @@ class Side(Section):
         return given
 
 
+def _as_list(given: Any) -> Any:
+    return given.split(",") if isinstance(given, str) else given
+
+
+def _control_names(given: list[str]) -> list[str]:
+    names = {name.strip().casefold() for name in given} - {""}
+    return [] if names == {NO_COLUMN} else sorted(names)
+
+
 class Groups(Section):
     by: Literal["flair_country", "flair_pattern", "subreddit", "column"]
     column: str | None
@@ -93,6 +106,13 @@ class Groups(Section):
     reference: Side
     subreddits: list[str]
     flair_rules: str | None
+    # Null leaves it to the corpus: the subreddit, where the sides share subreddits.
+    control: Annotated[list[str], BeforeValidator(_as_list), AfterValidator(_control_names)] | None
+
+    @property
+    def control_columns(self) -> list[str]:
+        """The controls that are looked for among a file's columns."""
+        return [name for name in self.control or [] if name not in (SUBREDDIT, THREAD)]
 
     @property
     def by_flair(self) -> bool:
@@ -113,6 +133,9 @@ class Groups(Section):
             raise ValueError("'by: column' and 'column: NAME' go together")
         if self.subreddits and self.by != "flair_pattern":
             raise ValueError("'subreddits' is only for 'by: flair_pattern'")
+        grouped_by = SUBREDDIT if self.by == "subreddit" else (self.column or "").casefold()
+        if grouped_by in (self.control or []):
+            raise ValueError(f"'{grouped_by}' makes the sides, so with it held fixed nothing is left to compare")
         fold = str if self.by == "flair_pattern" else str.casefold
         if shared := set(map(fold, self.target.values)) & set(map(fold, self.reference.values)):
             raise ValueError(f"'{min(shared)}' is on both sides; keep it on one")
@@ -195,7 +218,19 @@ class Scoring(Section):
 
 class Findings(Section):
     encoder: str
-    word_vectors: str
+    masked_model: str
+    entailment_model: str | None
+    max_sense_words: Count
+    max_pair_terms: Count
+
+    @property
+    def judge(self) -> str | None:
+        """The entailment model, if it has anything to judge."""
+        return self.entailment_model if self.max_pair_terms else None
+
+    @property
+    def models(self) -> list[str]:
+        return list(filter(None, [self.encoder, self.masked_model, self.judge]))
 
 
 class DataSet(Section):

@@ -1,7 +1,6 @@
 """The four ways in which a post can say which group its author is in."""
 
 import re
-import unicodedata
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -11,10 +10,11 @@ import pycountry
 from isogloss.config.sections import SIDES, Groups, Settings, is_country
 from isogloss.corpus.flair.resolver import SEVERAL_GROUPS, UNTRUSTED, Resolution, country_resolver, subreddit_key
 from isogloss.corpus.flair.rules import load_rules
+from isogloss.corpus.posts import folded_value
 from isogloss.corpus.privacy import mask_paths
 from isogloss.corpus.readers.files import InputPath
 from isogloss.corpus.readers.header import folded
-from isogloss.corpus.readers.layout import COLUMN_NAMES, SETTINGS, Layout
+from isogloss.corpus.readers.layout import COLUMN_NAMES, CONTROL, SETTINGS, Layout
 from isogloss.corpus.readers.text import group_of
 from isogloss.errors import UserError
 
@@ -34,13 +34,9 @@ def layout_for(settings: Settings) -> Layout:
     if groups.column and folded(groups.column) in map(folded, authors):
         raise UserError("groups.column names the authors, and isogloss compares groups only. Choose another.")
     named = {field: name for field, name in given.items() if name}
+    named |= {f"{CONTROL}{number}": name for number, name in enumerate(groups.control_columns)}
     layout = Layout(named, options.encoding, options.encodings, REQUIRED_FIELDS[groups.by], options.markdown)
     return replace(layout, folder_label=Grouping(groups).label_of_folder) if groups.by == "column" else layout
-
-
-def _folded_label(label: str) -> str:
-    """pandas writes a column of whole numbers as 1.0 once one is missing."""
-    return re.sub(r"^([+-]?\d+)(\.0+|,00?)$", r"\1", unicodedata.normalize("NFKC", label).strip().casefold())
 
 
 def _is_countrys_name(name: str) -> bool:
@@ -53,7 +49,7 @@ def _is_countrys_name(name: str) -> bool:
 class Grouping:
     def __init__(self, groups: Groups) -> None:
         self._groups = groups
-        self._fold = subreddit_key if groups.by == "subreddit" else _folded_label
+        self._fold = subreddit_key if groups.by == "subreddit" else folded_value
         self._sides = {self._fold(value): side for side in SIDES for value in groups.side(side).values}
         self._values = {self._fold(value): value for side in SIDES for value in groups.side(side).values}
         named = load_rules(groups.flair_rules).subreddits if groups.by == "flair_country" else groups.subreddits

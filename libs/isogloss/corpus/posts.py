@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,7 +17,16 @@ from isogloss.corpus.html_text import without_html
 from isogloss.corpus.overwritten import is_overwritten
 from isogloss.corpus.privacy import could_be_a_word, mask_mentions, mask_name, mask_profile, pseudonym
 from isogloss.corpus.readers.files import InputPath
-from isogloss.corpus.readers.layout import FLAIR_FIELDS, WHOLE_BODY, Layout, Meta, PlainRow, Record, plain_fields
+from isogloss.corpus.readers.layout import (
+    CONTROL,
+    FLAIR_FIELDS,
+    WHOLE_BODY,
+    Layout,
+    Meta,
+    PlainRow,
+    Record,
+    plain_fields,
+)
 from isogloss.corpus.readers.records import read_blocks
 from isogloss.errors import UserError
 
@@ -46,6 +56,8 @@ class Post(NamedTuple):
     css_class: str | None
     label: str | None
     is_markdown: bool = True
+    thread_id: str | None = None
+    control: str | None = None
 
     def deletion(self) -> Deletion | None:
         return Deletion(self.id, self.created_at, self.body) if self.body in GONE else None
@@ -107,6 +119,7 @@ class PostReader:
         # A time that cannot be read still tells two posts apart.
         time = created or _stripped(get("created"))
         content = "" if post_id and author else content_digest(post_id, subreddit, time, label, body)
+        thread = _identifier(get("link_id")) or (own_id if is_submission else None)
         return Post(
             id=post_id or content,
             # A post with no author stands as its own: "[deleted]" is not one person.
@@ -121,7 +134,20 @@ class PostReader:
             css_class=css_class,
             label=label,
             is_markdown=is_markdown,
+            thread_id=thread and _submission_id(thread),
+            control=self._control(fields),
         )
+
+    def _control(self, fields: dict[str, Any]) -> str | None:
+        """Hashed, since a column may hold anything, names too."""
+        names = (name for name in self.layout.named if name.startswith(CONTROL))
+        values = [folded_value(_stripped(fields.get(name)) or "") for name in names]
+        return pseudonym(self.secret, "\0".join([CONTROL, *values])) if any(values) else None
+
+
+def folded_value(value: str) -> str:
+    """pandas writes a column of whole numbers as 1.0 once one is missing."""
+    return re.sub(r"^([+-]?\d+)(\.0+|,00?)$", r"\1", unicodedata.normalize("NFKC", value).strip().casefold())
 
 
 def raw_text(fields: dict[str, Any]) -> Any:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from isogloss.findings.evidence import effective_users
 from isogloss.listing import SIGNIFICANCE
 from isogloss.words import TOKEN, strip_stopwords
 
@@ -16,7 +17,7 @@ FREQUENT_IN, EXPLAINED = 0.25, 0.7
 # In standard errors. Any word has many stopwords around it, and some lean by luck.
 CLEARLY, CLEARLY_WITH_STOPWORDS = 2.5, 3.5
 LONGEST_PART = 5
-_FIGURES = ["uses", "users", "target_authors", "expected_share", "lean", "excess", "z_score", "is_name", "is_backed"]
+_FIGURES = ["uses", "users", "target_effective", "expected_share", "lean", "excess", "z_score", "is_name", "is_backed"]
 
 
 def cores(table: pd.DataFrame) -> pd.Series:
@@ -46,7 +47,7 @@ def _links(table: pd.DataFrame) -> Iterator[tuple[str, str]]:
     content = table.index.map(strip_stopwords)
     rows = table.assign(
         uses=table.target_count + table.reference_count,
-        users=table.target_authors + table.reference_authors,
+        users=effective_users(table),
         is_backed=table.q_value < SIGNIFICANCE,
     )[_FIGURES].assign(content=content, is_bare=content == table.index)
     pairs = np.array(list(_pairs(table.index.tolist())), int).reshape(-1, 2)
@@ -92,5 +93,5 @@ def _lead(phrase: pd.DataFrame, part: pd.DataFrame) -> pd.Series:
     share = expit(logit(phrase.expected_share) + part.lean).clip(1e-6, 1 - 1e-6)
     # A phrase with nearly all of the part's authors differs from it by the pseudo-counts alone.
     left_out = (1 - phrase.users / part.users).clip(lower=1 - BOUND)
-    gap = (phrase.target_authors - phrase.users * share) * np.sign(phrase.lean)
+    gap = (phrase.target_effective - phrase.users * share) * np.sign(phrase.lean)
     return gap / np.sqrt(phrase.users * share * (1 - share) * left_out)

@@ -1,10 +1,11 @@
 """What sort of word an expression is, by the corpus, a tagger and a general lexicon."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
-from lemminflect import getAllLemmas
+from lemminflect import getAllInflections, getAllLemmas
 
 from isogloss.words import strip_stopwords
 
@@ -45,6 +46,22 @@ def share_lemma(word: str, other: str) -> bool:
 
 def _lemmas(word: str) -> set[str]:
     return {word, *(lemma for lemmas in getAllLemmas(word).values() for lemma in lemmas)}
+
+
+@lru_cache(maxsize=100_000)
+def forms(word: str) -> frozenset[tuple[str, str]]:
+    """Each lemma that it is a form of, with that form's treebank tag."""
+    return frozenset(
+        (lemma, tag)
+        for part_of_speech, lemmas in getAllLemmas(word).items()
+        for lemma in lemmas
+        for tag, spellings in getAllInflections(lemma, part_of_speech).items()
+        if word in spellings
+    )
+
+
+def tags(word: str) -> set[str]:
+    return {tag for _, tag in forms(word)}
 
 
 def ending(word: str) -> str:

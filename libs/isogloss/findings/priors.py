@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import RidgeCV
 
-from isogloss.findings.counterparts import Embed
+from isogloss.models.embedding import Embed, unit
 from isogloss.words import strip_stopwords
 
 MIN_WORDS, MAX_WORDS = 100, 20_000
@@ -25,8 +25,7 @@ def prior_leans(terms: pd.DataFrame, vectors_of: Embed) -> pd.Series:
     if len(words) < MIN_WORDS:
         return pd.Series(0.0, terms.index)
     vectors = vectors_of(words.index.tolist())
-    vectors = vectors - vectors.mean(0)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+    vectors = unit(vectors - vectors.mean(0))
     # With a scorer, it keeps the leave-one-out predictions.
     model = RidgeCV(PENALTIES, fit_intercept=False, scoring="neg_mean_squared_error", store_cv_results=True)
     model.fit(vectors, words.lean, sample_weight=1 / (words.lean_error**2 + UNEXPLAINED_VARIANCE))

@@ -5,6 +5,7 @@ import json
 import os
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from isogloss.errors import UserError
 from isogloss.workspace.storage import local_folder, located, stamp_of
@@ -55,12 +56,24 @@ def model_folder(name: str) -> str:
     return str(Path(str(_cached(name, WEIGHT_FILES))).parent)
 
 
-def sampler_folder(name: str) -> str:
+def _config(name: str) -> dict[str, Any]:
+    return json.loads(Path(model_folder(name), "config.json").read_text(encoding="utf-8"))
+
+
+def entailment_label(name: str) -> int:
+    """Its number among the model's outputs."""
+    for number, label in _config(name).get("id2label", {}).items():
+        if label.casefold().startswith("entail"):
+            return int(number)
+    raise UserError(f"'{name}' has no label for entailment. Set findings.entailment_model to an NLI model, or to null.")
+
+
+def sampler_folder(name: str, setting: str = "scoring.sampler") -> str:
     """As `model_folder`. A bare encoder would load as a sampler too, under a random head that draws nonsense."""
     folder = model_folder(name)
-    config = json.loads(Path(folder, "config.json").read_text(encoding="utf-8"))
+    config = _config(name)
     if not any(kind.endswith(("MaskedLM", "PreTraining")) for kind in config.get("architectures", [])):
-        raise UserError(f"'{name}' is not a masked language model. Set scoring.sampler to one, such as BERT.")
+        raise UserError(f"'{name}' is not a masked language model. Set {setting} to one, such as BERT.")
     if config.get("model_type") not in SAMPLER_TYPES:
-        raise UserError(f"'{name}' cannot sample. Set scoring.sampler to a model of type {', '.join(SAMPLER_TYPES)}.")
+        raise UserError(f"'{name}' cannot sample. Set {setting} to a model of type {', '.join(SAMPLER_TYPES)}.")
     return folder

@@ -10,8 +10,8 @@ from pyspark.sql import functions as F
 from isogloss.pipeline.counting import evidence
 from isogloss.pipeline.counting.runs import by_author
 from isogloss.pipeline.stage import Job
-from isogloss.pipeline.stages import classifier, scores
-from isogloss.pipeline.stages.scores import candidates
+from isogloss.pipeline.stages import classifier
+from isogloss.pipeline.stages.scores import candidates, scoring
 from isogloss.pipeline.training.driver import train_model
 from isogloss.pipeline.training.recipe import Recipe
 from isogloss.progress import log
@@ -20,7 +20,6 @@ from isogloss.workspace.model_folders import ABLATION, remove_models
 from isogloss.workspace.storage import Location
 
 UNFILTERED = replace(classifier.STAGE, name=ABLATION, reads=("sentences",))
-RESCORING = replace(scores.SCORING, resumes=False)
 
 
 def frequent_among(job: Job, expressions: Sequence[str], min_count: int) -> pd.DataFrame:
@@ -54,8 +53,8 @@ def _as_rows(job: Job, expressions: Sequence[str]) -> DataFrame:
 def _plain_occlusion(job: Job, wanted: DataFrame, sentences: DataFrame) -> pd.Series:
     """The same classifier, expressions and occurrences, each in its own sentence alone."""
     log.info("evaluate: plain occlusion")
-    scoring = job.settings.scoring.model_copy(update={"sampler": None})
-    unsampled = replace(job, settings=job.settings.model_copy(update={"scoring": scoring}))
+    plain = job.settings.scoring.model_copy(update={"sampler": None})
+    unsampled = replace(job, settings=job.settings.model_copy(update={"scoring": plain}))
     listed = wanted.join(job.tables.read("expression_scores"), "expression", "semi")
     spans = candidates.spans(job, listed, job.tables.read("phrases"), sentences).join(listed, "expression", "semi")
     return _means(unsampled, job.model_behind(classifier.STAGE), spans)
@@ -76,5 +75,5 @@ def _without_filter(job: Job, wanted: DataFrame, sentences: DataFrame) -> pd.Ser
 def _means(job: Job, model: Location, spans: DataFrame) -> pd.Series:
     counted = spans.persist().groupBy("expression").agg(F.count("*").alias("occurrences"))
     counted = candidates.with_ends(counted, job.tables.read_or_empty("expression_counts"))
-    found = scores.estimates(scores.score_spans(job, model, spans, counted, RESCORING))
+    found = scoring.estimates(scoring.score_spans(job, model, spans, counted, scoring.RESCORING))
     return found.select("expression", "score").toArrow().to_pandas().set_index("expression").score

@@ -6,8 +6,7 @@ from pyspark.sql import functions as F
 from isogloss.attribution.budget import Allocation, Span
 from isogloss.pipeline.counting.runs import tokenized
 from isogloss.pipeline.stage import Job
-from isogloss.pipeline.stages import scores
-from isogloss.pipeline.stages.scores import candidates
+from isogloss.pipeline.stages.scores import candidates, scoring
 
 
 def sampled_posts(job: Job, count: int) -> DataFrame:
@@ -32,7 +31,7 @@ def sampled_spans(job: Job, most: int) -> tuple[list[Span], int]:
     # Joined here, since a copy of the text beside each phrase would not fit in Spark's driver.
     texts = {row.sentence_id: (row.author_id, row.sentence_id, row.text) for row in chosen.collect()}
     found = candidates.spans(job, job.tables.read("expression_scores"), phrases, tokenized(chosen))
-    places = found.select(*scores.PLACE, "expression").toArrow()
+    places = found.select(*scoring.PLACE, "expression").toArrow()
     rows = sorted(zip(*(column.to_pylist() for column in places.columns), strict=True))
     spans = [Span(expression, *texts[sentence], start, end) for sentence, start, end, expression in rows]
     return spans, sentences.count()
@@ -48,4 +47,4 @@ def allocations(job: Job) -> list[Allocation]:
     """All that the run scored."""
     expressions, sentences = scored_expressions(job), tokenized(job.tables.read("sentences"))
     spans = candidates.spans(job, expressions, job.tables.read("phrases"), sentences)
-    return list(map(scores.allocation_of, scores.allocations(job, spans, expressions).toArrow().to_pylist()))
+    return list(map(scoring.allocation_of, scoring.allocations(job, spans, expressions).toArrow().to_pylist()))

@@ -139,6 +139,8 @@ def _reading(settings: Settings, grouping: Grouping, path: InputPath, name: str,
     given = settings.input.model_dump(exclude={"max_reject_share", "max_drop_share", "encodings"})
     options = {key: value for key, value in given.items() if key in KEYED_OPTIONS or value is not None}
     options["encoding"] = own_encoding(path, settings.input.encodings) or options["encoding"]
+    if controls := settings.groups.control_columns:
+        options["controls"] = controls
     if kind_of(path) != "text":
         return [options, sorted(grouping.trusted) if settings.groups.by_flair else settings.groups.selection]
     stored = locate(name)

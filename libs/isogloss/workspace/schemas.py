@@ -17,6 +17,7 @@ POST = [
     ("body", "string", "The text, with mentions of users masked"),
     ("is_bot", "boolean", "Whether the author's name or the text marks a bot"),
 ]
+THREAD_ID = ("thread_id", "string", "The id of the submission that it stands under")
 OFFSETS = [
     ("start_char", "int", "Offset of the first character in the sentence, in code points from 0"),
     ("end_char", "int", "Offset past the last character"),
@@ -49,6 +50,8 @@ SCHEMAS: dict[str, list[Column]] = {
         SOURCE,
         LINE,
         ("is_markdown", "boolean", "Whether the body is Markdown, as Reddit's are, or plain text"),
+        THREAD_ID,
+        ("control", "string", "Keyed hash of its values in the columns of groups.control"),
     ],
     "flairs": [
         AUTHOR_ID,
@@ -68,7 +71,7 @@ SCHEMAS: dict[str, list[Column]] = {
         ("duplicate", "bigint", "Further copies of a post that is kept"),
         ("forgotten", "bigint", "Posts that were erased or barred"),
     ],
-    "crawled": [*POST, *FLAIR, AUTHOR_TAG],
+    "crawled": [*POST, *FLAIR, AUTHOR_TAG, THREAD_ID],
     "crawl_log": [
         ("crawl", "int", "The crawl's number; one that is resumed keeps it"),
         ("kind", "string", "subreddit, thread or author; end for the row that closes a crawl"),
@@ -100,6 +103,8 @@ SCHEMAS: dict[str, list[Column]] = {
         SIDE,
         ("split", "string", "train, validation or test; the same for all of an author's sentences"),
         ("text", "string", "Plain text"),
+        ("stratum", "bigint", "The same for sentences that agree in all of groups.control; null with no control"),
+        ("matched", "boolean", "Whether it is in the sample in which the stratum says nothing of the side"),
     ],
     "expression_counts": [
         EXPRESSION,
@@ -112,6 +117,8 @@ SCHEMAS: dict[str, list[Column]] = {
         ("kind", "string", "name or wording"),
         CORE,
         ("expected_share", "double", "The share of its authors that chance would give the target"),
+        ("target_effective", "double", "target_authors, each weighted by how much the side's share leaves to tell"),
+        ("reference_effective", "double", "The same for reference_authors. The lean and q_value rest on these two"),
         ("titled_share", "double", "Of its uses inside a sentence, the share with a capitalised word"),
         ("upper_share", "double", "Of those uses, the share with a word in capitals"),
     ],
@@ -174,6 +181,38 @@ SCHEMAS: dict[str, list[Column]] = {
         ("text", "string", "The sentence"),
         *OFFSETS,
         ("score", "double", "The SOC score of this one occurrence"),
+    ],
+    "expression_pairs": [
+        ("target_expression", "string", "What the target prefers"),
+        ("reference_expression", "string", "What the reference prefers in its place"),
+        ("kind", "string", "spelling, vocabulary or grammar"),
+        ("similarity", "double", "A cosine of the two, alone and in their contexts"),
+        ("log_odds", "double", "The log odds ratio of the choice between the two"),
+        ("q_value", "double", "The false discovery rate at which the sides differ in that choice"),
+        ("rank", "bigint", "1 is the best, by likeness and evidence"),
+        ("target_choice", "double", "Of the target's authors who write either, the share with its own expression"),
+        ("reference_choice", "double", "The same for the reference and its own expression"),
+        ("entailment", "double", "The probability that one keeps a sentence's meaning in the other's place"),
+    ],
+    "pair_vectors": [
+        ("target_expression", "string", "As in expression_pairs; null in the one row that holds the mean of all uses"),
+        ("reference_expression", "string", "As in expression_pairs"),
+        (
+            "target_vector",
+            "binary",
+            "The mean state of its uses in the pair's sense, at a signed byte a number, for check",
+        ),
+        ("reference_vector", "binary", "The same for the reference's expression"),
+    ],
+    "expression_senses": [
+        EXPRESSION,
+        ("sense", "string", "A cue: the words that most often stand beside it in this sense"),
+        ("example", "string", "A sentence that is typical of the sense"),
+        ("target_authors", "bigint", "The target's authors with this sense, among the word's sampled uses"),
+        ("reference_authors", "bigint", "The same for the reference"),
+        ("lean", "double", "Log odds that a user of this sense is the target's, against the sides' shares of the text"),
+        ("q_value", "double", "The false discovery rate at which the word's senses lean apart"),
+        ("score", "double", "Mean SOC score of its uses; positive means target"),
     ],
     "counterfactuals": [
         *CELL,

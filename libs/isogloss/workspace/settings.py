@@ -13,7 +13,7 @@ from isogloss.workspace.marker import read_marker
 # They may name a file or a folder, from the working directory.
 PATH_KEYS = (
     *("groups.flair_rules", "filter.encoder", "classifier.encoder"),
-    *("phrases.parser", "scoring.sampler", "findings.encoder", "findings.word_vectors"),
+    *("phrases.parser", "scoring.sampler", "findings.encoder", "findings.masked_model", "findings.entailment_model"),
 )
 # Spark's properties may hold keys, and the counterfactual benchmark is a job of its own.
 NOT_REMEMBERED = {"spark", "counterfactuals"}

@@ -4,17 +4,18 @@ from datetime import date, timedelta
 
 import pandas as pd
 import pytest
+from scipy.stats import norm
 
-from isogloss.findings.evidence import is_topical, p_values
+from isogloss.findings.evidence import is_topical, leans, p_values
 from isogloss.pipeline.counting import usage
 from isogloss.pipeline.counting.evidence import by_side
 from isogloss.pipeline.counting.runs import tokenized
 
-COLUMNS = "author_id string, side string, text string, country string, subreddit string, day date"
+COLUMNS = "author_id string, side string, text string, country string, subreddit string, day date, stratum int"
 
 
 def counted(spark, expressions, rows):
-    sentences = tokenized(spark.createDataFrame([(*row, None, None, None)[:6] for row in rows], COLUMNS))
+    sentences = tokenized(spark.createDataFrame([(*row, None, None, None, None)[:7] for row in rows], COLUMNS))
     return spark.createDataFrame(pd.DataFrame({"expression": expressions})), sentences
 
 
@@ -82,3 +83,30 @@ def test_a_topic_is_a_small_subreddit_or_any_seven_days(spark):
     used = counted(spark, ["usual", "ferry", "storm"], [*rows, ("b", "reference", "usual", "GB")])
     terms = indexed(by_side(*used)).join(indexed(usage.busiest_places(*placed(*used))))
     assert terms.place[is_topical(terms)].to_dict() == {"ferry": "r/seattle", "storm": "week of 2020-01-02"}
+
+
+def test_within_strata_the_lean_is_mantel_and_haenszels(spark):
+    # For each stratum: the target's authors and its users, then the reference's.
+    tables = [(900, 90, 100, 5), (200, 40, 800, 70), (500, 10, 500, 8), (300, 200, 0, 0)]
+    rows = [
+        (f"{side}{stratum} {number}", side, "word" if number < users else "other", None, None, None, stratum)
+        for stratum, table in enumerate(tables)
+        for side, authors, users in [("target", *table[:2]), ("reference", *table[2:])]
+        for number in range(authors)
+    ]
+    terms = indexed(by_side(*counted(spark, ["word"], rows)))
+    ratio = sum(a * m / (n + m) for n, a, m, _ in tables) / sum(b * n / (n + m) for n, _, m, b in tables)
+    excess = sum(a - (a + b) * n / (n + m) for n, a, m, b in tables)
+    variance = sum((a + b) * n * m / (n + m) ** 2 for n, a, m, b in tables)
+    assert leans(terms, 1e-9).lean["word"] == pytest.approx(math.log(ratio))
+    assert norm.isf(p_values(terms)[0] / 2) == pytest.approx(excess / math.sqrt(variance), rel=0.15)
+    assert terms.target_authors["word"] == 340
+
+
+def test_an_author_who_uses_a_word_in_many_strata_counts_once(spark):
+    people = [(f"{side}{number}", side) for side in ("target", "reference") for number in range(10)]
+    rows = [(*one, "word" if one[0] < "target3" and one[1] == "target" else "other") for one in people]
+    terms = indexed(
+        by_side(*counted(spark, ["word"], [(*row, None, None, None, at) for row in rows for at in range(6)]))
+    )
+    assert terms.target_effective["word"] == pytest.approx(3)

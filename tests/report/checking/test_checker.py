@@ -10,11 +10,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from isogloss.attribution.contexts import Context
 from isogloss.counterfactual.resources.masked_words import MaskedWords
+from isogloss.models.contexts import Context
 from isogloss.models.encoder import FrozenEncoder
 from isogloss.report import Checker
-from isogloss.report.checking.marks import MAX_CHARACTERS, Mark
+from isogloss.report.checking.marks import MAX_CHARACTERS
+from isogloss.report.checking.prose import Prose
 from isogloss.report.checking.rewriting import Rewriter, Searches, rewritten
 from support import CPU_FP32, DISTILBERT, ISOGLOSS, MINILM
 
@@ -28,7 +29,7 @@ def checker(demo):
 
 @pytest.fixture(scope="module")
 def rewriter():
-    return Rewriter(DISTILBERT, MINILM, CPU_FP32)
+    return Rewriter(MaskedWords(DISTILBERT, CPU_FP32), MINILM, CPU_FP32)
 
 
 def marked(checker, text):
@@ -156,7 +157,7 @@ def test_addresses_and_code_are_left_as_they_are(checker):
 )
 def test_only_an_article_follows_the_replacement(draft, expected):
     start = draft.index("cop")
-    assert rewritten(draft, [Mark("cop", start, start + 3, "target", 1, "wording", None, "officer")]) == expected
+    assert rewritten(draft, Prose(draft, "text"), [(start, start + 3, "officer")]) == expected
 
 
 def test_a_classifier_that_is_newer_than_the_scores_is_refused(own_demo, isogloss):
@@ -177,3 +178,24 @@ def test_too_long_a_draft_and_a_wrong_folder_are_refused(demo, isogloss, tmp_pat
     for command in (["check", tmp_path, "text"], ["report", tmp_path], ["evaluate", tmp_path, "--gold", "x"]):
         result = isogloss(*command)
         assert (result.code, "holds no finished run" in result.err) == (2, True)
+
+
+def test_to_a_side_it_marks_only_the_others_wording_and_puts_counterparts_in(checker):
+    found = checker.check("My mom met her neighbors and my mum. I owe Uncle Sam a stroller.", to="gb/ca/au")
+    assert [mark.phrase for mark in found.marks] == ["mom", "neighbors", "stroller"]
+    assert found.rewrite.startswith("My mum met her neighbours and my mum. I owe Uncle Sam a ")
+    assert checker.check("My mum met a neighbour.", to="US").rewrite == "My mom met a neighbor."
+
+
+def test_files_give_lines_and_columns_a_rewritten_copy_and_a_failing_status(demo, isogloss, tmp_path):
+    page, clean, out = tmp_path / "page.MD", tmp_path / "clean.html", tmp_path / "out.md"
+    page.write_bytes(b"# Hi\r\n\r\n    mom\r\n\r\nWe met *my mom* there.\r\n")
+    clean.write_text('<p class="mom">We met my mum there.')
+    result = isogloss("check", demo, "--file", page, "--file", clean, "--to", "reference", "--fail")
+    assert (result.code, result.out.splitlines()[0]) == (1, f"{page}:5:12: mom -> mum (typical of US)")
+    assert isogloss("check", demo, "--file", clean, "--to", "reference", "--fail").code == 0
+    assert isogloss("check", demo, "--file", page, "--to", "reference", "--out", out).code == 0
+    assert out.read_bytes() == page.read_bytes().replace(b"my mom", b"my mum")
+    assert "Choose target (US) or reference" in isogloss("check", demo, "Hi.", "--to", "French").err
+    page.write_text("We met my mom.", encoding="utf-16")
+    assert "page.MD: The draft is not text in UTF-8" in isogloss("check", demo, "--file", page).err

@@ -187,3 +187,23 @@ def test_130000_expressions_stay_under_15_mb_and_make_few_elements(demo, tmp_pat
         page.click("#rows tr")
         expect(page.locator("#detail h2")).to_have_text(names[row])
         expect(page.locator("blockquote")).to_have_count(shown)
+
+
+def test_pairs_and_senses_are_shown_as_text_and_lead_to_their_words(demo, visit, tmp_path):
+    study = copied(demo, tmp_path)
+    figures = {
+        "target_authors": [30, 2],
+        "reference_authors": [9, 40],
+        "lean": [1.1, -2.6],
+        "q_value": 0.2,
+        "score": 0.0,
+    }
+    senses = pd.DataFrame({"expression": "park", "sense": ["the park", HOSTILE], "example": HOSTILE, **figures})
+    senses["score"] = 0.0
+    overwrite(study, expression_senses=senses)
+    page = visit(write_report(Study.at(study)), width=390)
+    pairs = read_table(demo, "expression_pairs").sort_values("rank")
+    assert page.locator("#pairs td:first-child span").all_text_contents() == pairs.target_expression.tolist()
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    page.click("#senses button")
+    expect(page.locator("#detail")).to_contain_text(f"{HOSTILE} 2 US, 40 GB/CA/AU authors")

@@ -9,6 +9,7 @@ from typing import Any, Protocol, cast
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from isogloss.config.sections import NO_COLUMN, YEAR
 from isogloss.corpus.readers.files import InputPath
 from isogloss.corpus.readers.header import folded, match_columns
 from isogloss.corpus.readers.likely_columns import Sample, is_shared_title, likely_authors, likely_texts
@@ -16,8 +17,8 @@ from isogloss.errors import UserError
 
 # The rows by which a file's columns are judged.
 SAMPLE_ROWS = 100
-# As a column's name in the settings, this says that there is no such column.
-NO_COLUMN = "none"
+# The fields of `groups.control` are named this, and then a number.
+CONTROL = "control_"
 # For each field, the column names that mean it, best first.
 COLUMN_NAMES = {
     "id": ["id", "comment_id"],
@@ -99,7 +100,7 @@ class Layout:
     @cached_property
     def wanted(self) -> dict[str, list[str]]:
         """For each field, the names of the columns that may hold it, best first."""
-        taken = {folded(name) for field, name in self.named.items() if field != "label"}
+        taken = {folded(name) for field, name in self.named.items() if field in COLUMN_NAMES}
         # Where the text lies within an object, the post's other fields may lie beside it.
         beside_text = "".join(self.named.get("body", "").rpartition(".")[:2])
         wanted = {}
@@ -108,7 +109,7 @@ class Layout:
             barred = taken | {folded(self.named.get("label", ""))} if field == "author" else taken
             wanted[field] = [place + name for place in places for name in usual if folded(place + name) not in barred]
         for field, name in self.named.items():
-            is_absent = name.casefold() == NO_COLUMN and field != "label"
+            is_absent = name.casefold() == NO_COLUMN and field in COLUMN_NAMES
             wanted[field] = [] if is_absent else [place + name for place in ("", "meta.", "speaker.", "conversation.")]
         if self.named.get("body", "text").removeprefix(beside_text) in ("text", "full_text"):
             wanted[WHOLE_BODY] = [beside_text + name for name in _WHOLE_BODY_NAMES]
@@ -130,7 +131,7 @@ class Layout:
         found = self.match(sample)
         present = {"flair" if field in FLAIR_FIELDS else field for field in found} | set(found)
         needed = [] if "title" in found else ["body"]
-        needed += [field for field in self.named if self.wanted[field]]
+        needed += [field for field in self.named if self.wanted[field] and not self._may_come_from_the_time(field)]
         if "label" in self.named and "label" not in found and self.folder_label(path):
             present.add("label")
             needed.remove("label")
@@ -144,6 +145,9 @@ class Layout:
             if field not in present:
                 raise self._lacking(path, field, sample)
         return found
+
+    def _may_come_from_the_time(self, field: str) -> bool:
+        return field.startswith(CONTROL) and self.named[field] == YEAR
 
     def _check_text(self, path: InputPath, sample: Sample, found: dict[str, str]) -> None:
         if "body" in self.named or ("selftext" in found and "body" not in found):
@@ -177,7 +181,8 @@ class Layout:
 
     def _lacking(self, path: InputPath, field: str, sample: Sample) -> UserError:
         name = self.named[field] if field in self.named and self.wanted[field] else COLUMN_NAMES[field][0]
-        setting = "groups.column" if field == "label" else f"input.{SETTINGS[field]}"
+        of_groups = "groups.column" if field == "label" else "groups.control"
+        setting = f"input.{SETTINGS[field]}" if field in SETTINGS else of_groups
         # Only likely columns are shown: in a file with no header, the others could be users' names.
         likely = [own for own in sample if folded(name) in folded(own).split(".")]
         likely += likely_texts(sample, None, None) if field == "body" else []

@@ -22,12 +22,16 @@ class MaskedWords:
         # In the tokenizer's order, which is roughly that of frequency.
         self.words = self._filler.words
 
-    def fits(self, places: Sequence[tuple[str, str]]) -> np.ndarray:
-        """For the text before and after each place, the log-probability of each of `words`."""
+    def fits(self, places: Sequence[tuple[str, str]], gaps: int = 1) -> np.ndarray:
+        """For the text before and after each place, the log-probability of each of `words`.
+
+        With more `gaps`, the place is the first of so many unknown words.
+        """
         tokenizer, sequences, positions = self._tokenizer, [], []
         for before, after in places:
             sides = [before[-CONTEXT_CHARACTERS:].rstrip(), after[:CONTEXT_CHARACTERS]]
             left, right = tokenizer(sides, add_special_tokens=False)["input_ids"]
-            sequences.append([tokenizer.cls_token_id, *left, tokenizer.mask_token_id, *right, tokenizer.sep_token_id])
+            masks = [tokenizer.mask_token_id] * gaps
+            sequences.append([tokenizer.cls_token_id, *left, *masks, *right, tokenizer.sep_token_id])
             positions.append(len(left) + 1)
         return self._filler.log_probabilities(sequences, positions)

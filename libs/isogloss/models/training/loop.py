@@ -11,7 +11,7 @@ from typing import NamedTuple
 import torch
 from torch import distributed, nn
 
-from isogloss.models.batching import default_batch_tokens, pad, padded_length
+from isogloss.models.batching import pad, padded_length
 from isogloss.models.classifier import SentenceClassifier, internationality_features
 from isogloss.models.device import Hardware
 from isogloss.models.packed import quick_products
@@ -20,6 +20,8 @@ from isogloss.models.training.optimizers import Optimizers
 from isogloss.workspace.storage import Location, written
 
 BATCHES_SORTED_TOGETHER = 50
+# With these, BERT-base in fp32 fits a GPU of 12 GiB.
+PASS_TOKENS = {"cpu": 2048, "cuda": 12_288}
 
 
 class Example(NamedTuple):
@@ -67,14 +69,6 @@ def global_batches(
             yield from batches
 
 
-def _micro_batches(batch: list[_Encoded], rank: int, ranks: int, pass_tokens: int) -> list[list[_Encoded]]:
-    """This rank's part of the batch, in passes that bound memory. All ranks make as many passes."""
-    tokens, parts = len(batch) * max(len(item.ids) for item in batch), ranks
-    while tokens > parts * pass_tokens:
-        parts *= 2
-    return [batch[part::parts] for part in range(rank, parts, ranks)]
-
-
 def train(
     model: SentenceClassifier,
     read_epoch: Callable[[], Iterable[Example]],
@@ -93,7 +87,7 @@ def train(
     first_step = _restore(checkpoint, model, optimizers) if checkpoint.exists() else 0
     optimizers.schedule(plan.steps, first_step)
     network = nn.parallel.DistributedDataParallel(model) if ranks > 1 else model
-    saved_at = time.monotonic()
+    saved_at, pass_tokens = time.monotonic(), PASS_TOKENS.get(hardware.device.type, PASS_TOKENS["cpu"])
 
     # Every rank, and a resumed run, encodes the same sentences from the start, and so hides the same words.
     encode = partial(model.encode_hiding, most_hidden=plan.most_hidden, rng=random.Random(plan.seed))
@@ -101,10 +95,11 @@ def train(
     for step, batch in enumerate(batches, first_step):
         # Seeding each step lets a resumed run draw the same dropout as an unbroken one.
         torch.manual_seed((plan.seed * plan.steps + step) * ranks + rank)
-        for part in _micro_batches(batch, rank, ranks, 2 * default_batch_tokens(hardware.device)):
-            # A rank with no part of a short batch must still join the all-reduce, so it adds a zero.
-            loss = _summed_loss(network, model, part or batch[:1], plan, step, hardware)
-            (loss * bool(part) * ranks / plan.batch_size).backward()
+        loss_of = partial(_summed_loss, model=model, plan=plan, step=step, hardware=hardware)
+        pass_tokens = _add_gradients(model, loss_of, batch[rank::ranks], ranks / plan.batch_size, pass_tokens)
+        if ranks > 1:
+            # Ranks may differ in their numbers of passes, so one more, which adds nothing, averages the gradients.
+            (0 * loss_of(network, batch[:1])).backward()
         optimizers.step()
         if rank == 0:
             if time.monotonic() - saved_at >= plan.checkpoint_seconds:
@@ -115,10 +110,29 @@ def train(
     return first_step
 
 
+def _add_gradients(
+    model: nn.Module, loss_of: Callable[..., torch.Tensor], batch: list[_Encoded], scale: float, pass_tokens: int
+) -> int:
+    """In passes of so many tokens, or of fewer once memory has run out. Gives the number that will do."""
+    while batch:
+        longest = max(len(item.ids) for item in batch)
+        passes = min(len(batch), -(-len(batch) * longest // pass_tokens))
+        try:
+            for number in range(passes):
+                (loss_of(model, batch[number::passes]) * scale).backward()
+            break
+        except torch.OutOfMemoryError:
+            if passes == len(batch):
+                raise
+            model.zero_grad()
+            pass_tokens = min(pass_tokens, len(batch) * longest) // 2
+    return pass_tokens
+
+
 def _summed_loss(
     network: nn.Module,
-    model: SentenceClassifier,
     batch: list[_Encoded],
+    model: SentenceClassifier,
     plan: Plan,
     step: int,
     hardware: Hardware,

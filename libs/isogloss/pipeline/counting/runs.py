@@ -39,14 +39,16 @@ def _starts(sentences: DataFrame) -> DataFrame:
     return sentences.select("*", F.posexplode("lowered").alias("position", "word"))
 
 
-def frequent_runs(sentences: DataFrame, min_count: int, most: int, saved: Saver) -> DataFrame:
-    """The expressions of up to LONGEST_COUNTED tokens that occur so often, whatever their authors' sides.
+def frequent_runs(
+    sentences: DataFrame, min_count: int, most: int, saved: Saver, longest: int = LONGEST_COUNTED
+) -> DataFrame:
+    """The expressions of up to `longest` tokens that occur so often, whatever their authors' sides.
 
     A run can be frequent only if its two shorter parts are (Agrawal and Srikant 1994), so few others are counted.
     Of each length only the `most` commonest are kept, which bounds what is broadcast and what one task holds.
     """
     at, levels = F.col("position"), list[DataFrame]()
-    for length in range(1, LONGEST_COUNTED + 1):
+    for length in range(1, longest + 1):
         starts = _starts(sentences.select("lowered")).where(at + length <= F.size("lowered"))
         for offset in (0, 1) if levels else ():
             shorter = levels[-1].select(F.col("expression").alias("part"))

@@ -8,6 +8,7 @@ from functools import partial, reduce
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from isogloss.config.sections import SIDES
 from isogloss.errors import UserError
 from isogloss.pipeline.counting.runs import occurrences, tokenized
 from isogloss.pipeline.erasure import tombstones, traces
@@ -20,6 +21,7 @@ from isogloss.workspace.storage import remove, stamp_of, unfinished_in, write_te
 
 DERIVED_TABLES = (
     *("expression_usage", "expression_examples", "expression_scores", "expression_counts"),
+    *("expression_pairs", "pair_vectors", "expression_senses"),
     *("phrases", "test_predictions", "filtered_sentences", "sentences", "authors"),
 )
 ERASED_TABLES = (*DERIVED_TABLES, "flairs", "crawl_log", *POST_TABLES)
@@ -84,6 +86,8 @@ def _derived(tables: Tables, erased_posts: DataFrame) -> dict[str, DataFrame]:
     scores, counts = map(tables.read_or_empty, ("expression_scores", "expression_counts"))
     # An expression, a core or a counterpart may be words that only the forgotten posts held.
     named = [scores.select("expression"), scores.select("counterpart").dropna(), counts.select("expression")]
+    pairs = tables.read_or_empty("expression_pairs")
+    named += [pairs.select(f"{side}_expression") for side in SIDES]
     written = occurrences(reduce(DataFrame.union, named), tokenized(sentences)).select("expression").distinct()
     written = tables.saved(written)
     scores, counts = (_with_cores(table.join(written, "expression", "semi")) for table in (scores, counts))
@@ -94,6 +98,12 @@ def _derived(tables: Tables, erased_posts: DataFrame) -> dict[str, DataFrame]:
     usage = tables.read_or_empty("expression_usage").join(written, "expression", "semi")
     usage = usage.where(F.col("authors") >= MIN_AUTHORS_OF_A_COUNT)
     of_expressions = {"expression_scores": scores, "expression_counts": counts, "expression_usage": usage}
+    for side in SIDES:
+        pairs = pairs.join(written, F.col(f"{side}_expression") == F.col("expression"), "semi")
+    # A cue is words of its example. Vectors are means of a few people's sentences, and nothing tells of whose.
+    senses = tables.read_or_empty("expression_senses").join(texts, F.col("example") == F.col("text"), "semi")
+    of_expressions |= {"expression_pairs": pairs, "expression_senses": senses}
+    of_expressions["pair_vectors"] = tables.frame("pair_vectors")
     return kept | of_expressions | {"sentences": sentences}
 
 

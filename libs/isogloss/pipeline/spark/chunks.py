@@ -94,7 +94,9 @@ def map_whole(rows: DataFrame, columns: str, function: Callable[[pd.DataFrame], 
     def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         if given := list(batches):
             found = function(pa.Table.from_batches(given).to_pandas())
-            yield from pa.Table.from_pandas(found, schema, preserve_index=False, nthreads=1).to_batches()
+            if len(found):
+                found = found.reindex(columns=schema.names)
+                yield from pa.Table.from_pandas(found, schema, preserve_index=False, nthreads=1).to_batches()
 
     return rows.repartition(1).mapInArrow(run, columns)
 

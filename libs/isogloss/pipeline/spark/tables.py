@@ -122,14 +122,17 @@ class Tables:
 
     def upsert(self, name: str, rows: DataFrame) -> None:
         """By `id`, which must be unique among the rows. It is committed at once."""
-        if not self.state(name):
+        if not (state := self.state(name)):
             self.stage_addition(name, rows)
             self.commit()
             return
+        if len(state.schema["fields"]) < len(columns(name)):
+            self.stage_replacement(name, self.read(name), state.origin)
+            self.commit()
         table = DeltaTable.forPath(self.spark, str(self._workspace.table(name))).alias("old")
         merge = table.merge(_conformed(name, rows).alias("new"), "old.id = new.id")
         differs = " or ".join(f"not old.{column} <=> new.{column}" for column in columns(name))
-        del self._committed[name]
+        self._committed.pop(name, None)
         merge.whenMatchedUpdateAll(differs).whenNotMatchedInsertAll().execute()
 
 

@@ -3,12 +3,16 @@
 from functools import lru_cache
 from typing import Any
 
+import torch
+
 from isogloss.attribution.budget import Options
 from isogloss.attribution.patterns import Sampler
 from isogloss.attribution.soc import load_sampler
 from isogloss.config.sections import Runtime
 from isogloss.models.classifier import SentenceClassifier
 from isogloss.models.device import Hardware, choose_hardware
+from isogloss.models.embedding import Embedder, SpanEncoder
+from isogloss.models.entailment import Entailment
 from isogloss.models.inference import Predictor
 from isogloss.pipeline.spark.shards import shard_rows
 from isogloss.pipeline.training.distributor import assigned_gpus
@@ -27,6 +31,7 @@ def _predictor(folder: Location, stamp: str, hardware: Hardware, batch_tokens: i
 def predictor(folder: Location, runtime: Runtime, batch_tokens: int | None = None) -> Predictor:
     # A worker outlives its stage, and the parser is large.
     _parser.cache_clear()
+    _span_encoder.cache_clear()
     return _predictor(folder, stamp_of(folder), task_hardware(runtime), batch_tokens)
 
 
@@ -50,3 +55,20 @@ def _sampler(options: Options, hardware: Hardware, bigrams: "Location | None") -
 def sampler(options: Options, runtime: Runtime, bigrams: "Location | None") -> Sampler | None:
     """`bigrams` is a folder of the counts that such a sampler needs. Its name is never used again."""
     return _sampler(options, task_hardware(runtime), bigrams)
+
+
+_span_encoder = lru_cache(maxsize=1)(SpanEncoder)
+
+
+def span_encoder(name: str, runtime: Runtime, share_of_layers: float = 1) -> SpanEncoder:
+    return _span_encoder(name, task_hardware(runtime), share_of_layers)
+
+
+def entailment(name: str, runtime: Runtime) -> Entailment:
+    _span_encoder.cache_clear()
+    return Entailment(name, task_hardware(runtime))
+
+
+def embedder(name: str) -> Embedder:
+    """In fp32, so that no spelling hangs on rounding. Its texts are a few words each."""
+    return Embedder(name, Hardware(torch.device("cpu"), torch.float32))

@@ -9,6 +9,7 @@ from pyspark.sql import functions as F
 
 from isogloss.config.sections import SIDES, Classifier, Runtime, Settings
 from isogloss.models.hub import model_folder
+from isogloss.pipeline.controls import matched
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job, Output, Stage, counts_by, own_model_files
 from isogloss.pipeline.stages import filter
@@ -25,7 +26,7 @@ TESTING = Work(
     "testing",
     "sentences",
     key=("sentence_id",),
-    schema="sentence_id string, author_id string, side string, split string, margin double",
+    schema="sentence_id string, author_id string, side string, split string, matched boolean, margin double",
 )
 
 
@@ -75,7 +76,7 @@ def recipe(settings: Classifier, filter_model: Location) -> Recipe:
 
 def _examples(training: DataFrame, filtered: DataFrame) -> DataFrame:
     examples = kept_sentences(training, filtered)
-    sizes = counts_by(examples, "side")
+    sizes = counts_by(matched(examples), "side")
     if min(sizes.get(side, 0) for side in SIDES) < MIN_KEPT_SENTENCES:
         log.info("  The filter kept almost nothing of one side, so the classifier learns from all sentences.")
         examples = training

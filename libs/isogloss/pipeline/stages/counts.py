@@ -16,7 +16,7 @@ SHOWN_EARLY = 10
 
 
 def build(job: Job, sentences: DataFrame) -> Output:
-    scoring, rows = job.settings.scoring, by_author(sentences.select("author_id", "side", "text"))
+    scoring, rows = job.settings.scoring, by_author(sentences.select("author_id", "side", "stratum", "text"))
     counted = by_side(frequent_runs(rows, scoring.min_count, scoring.max_runs, job.tables.saved), rows)
     table = map_whole(counted.where(is_frequent(scoring, uses(), users())), ddl(TABLE), _annotated)
     table = table.persist()
@@ -47,4 +47,5 @@ STAGE = Stage(
     writes=(TABLE,),
     settings=("scoring.min_count", "scoring.min_authors", "scoring.max_runs"),
     build=build,
+    revision=2,
 )

@@ -25,7 +25,7 @@ FILTERING = Work(
     "filtering",
     "sentences",
     key=("sentence_id",),
-    schema="sentence_id string, side string, split string, internationality double, "
+    schema="sentence_id string, side string, split string, matched boolean, internationality double, "
     "target double, reference double, neutral double",
 )
 

@@ -10,9 +10,11 @@ from pyspark.sql import functions as F
 from isogloss.config.sections import SIDES, Sentences, Settings
 from isogloss.corpus.cleaning import BOT, LINK_DROPPED, NOT_ENGLISH, WHOLE_POST, Piece, split_post
 from isogloss.errors import UserError
+from isogloss.pipeline.controls import controlled
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job, Output, Stage, counts_by
 from isogloss.pipeline.stages.ingest import with_markdown_known
+from isogloss.study import CONTROL_METRIC
 
 MIN_SENTENCES = 200
 MIN_AUTHORS = 20
@@ -63,7 +65,11 @@ def build(job: Job, comments: DataFrame, authors: DataFrame) -> Output:
     metrics = {f"{side} sentences": sizes[side][0] for side in SIDES}
     metrics |= {f"dropped: {reason}": count for reason, count in sorted(outcomes.items())}
     summary = ", ".join(f"{sizes[side][0]:,} {job.settings.groups.side(side).name} sentences" for side in SIDES)
-    return Output({"sentences": sentences}, dict(metrics), summary=f"{summary}.")
+    sentences, controls, share = controlled(job, sentences, comments, {s: sizes[s][0] for s in SIDES}, MIN_SENTENCES)
+    if controls:
+        summary += f". Held fixed: {', '.join(controls)}; the models learn from the {share:.0%} that are matched"
+    held = {CONTROL_METRIC + name: 1.0 for name in controls} | {"matched share": share}
+    return Output({"sentences": sentences}, {**metrics, **held}, summary=f"{summary}.")
 
 
 def checked_drops(settings: Settings, side: str, tallies: list[Tally], unrepeated: int, kept: int) -> dict[str, int]:
@@ -132,7 +138,7 @@ STAGE = Stage(
     name="sentences",
     reads=("comments", "authors"),
     writes=("sentences",),
-    settings=("sentences", "seed", "input.max_drop_share"),
+    settings=("sentences", "seed", "input.max_drop_share", "groups.control"),
     build=build,
-    revision=2,
+    revision=3,
 )

@@ -5,6 +5,7 @@ import pandas as pd
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from isogloss.pipeline.controls import matched
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.training.quality import auc, balanced_accuracy
 
@@ -12,8 +13,8 @@ MAX_SAMPLE = 200_000
 
 
 def sample(job: Job, sentences: DataFrame, split: str) -> DataFrame:
-    """All of a split's sentences, or a random MAX_SAMPLE of them, in an order that the seed fixes."""
-    rows = sentences.where(F.col("split") == split).withColumn("is_target", F.col("side") == "target")
+    """All of a split's matched sentences, or a random MAX_SAMPLE of them, in an order that the seed fixes."""
+    rows = matched(sentences).where(F.col("split") == split).withColumn("is_target", F.col("side") == "target")
     return rows.orderBy(job.shuffled("sample", "sentence_id")).limit(MAX_SAMPLE)
 
 

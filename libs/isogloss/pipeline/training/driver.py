@@ -8,6 +8,7 @@ from pyspark.sql import DataFrame
 
 from isogloss.config.sections import SIDES, Training
 from isogloss.models.hub import model_folder
+from isogloss.pipeline.controls import matched
 from isogloss.pipeline.spark.meter import metered
 from isogloss.pipeline.spark.shipping import ship
 from isogloss.pipeline.stage import Job, Stage, counts_by, own_model_files
@@ -24,7 +25,7 @@ MAX_EPOCHS_FOR_MIN_STEPS = 3
 
 
 def train_model(job: Job, stage: Stage, examples: DataFrame, recipe: Recipe) -> Location:
-    """The folder of a model trained on rows of sentence_id, text, side and internationality.
+    """The folder of a model trained on the matched ones of some sentences, with their internationality.
 
     It is named after all that shapes the model, so a change that training does not depend on reuses it.
     """
@@ -52,7 +53,7 @@ def _train(job: Job, examples: DataFrame, recipe: Recipe, folder: Location) -> N
     if not recipe.continues:
         ship(job, recipe.encoder, model_folder(recipe.encoder))
     shards = job.workspace.scratch / "examples"
-    ordered = examples.orderBy(job.shuffled("training order", "sentence_id"))
+    ordered = matched(examples).orderBy(job.shuffled("training order", "sentence_id"))
     ordered.select("text", "side", "internationality").write.mode("overwrite").parquet(str(shards))
     sizes = counts_by(job.spark.read.parquet(str(shards)), "side")
     steps = training_steps(sum(sizes.values()), recipe.training)

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from isogloss.findings.kinds import is_in_dictionary
-from isogloss.words import TOKEN, strip_stopwords, tokens_of
+from isogloss.words import ARTICLES, TOKEN, strip_stopwords, tokens_of
 
 COLUMNS = ["expression", "score", "lean", "typicality", "q_value", "kind", "core", "counterpart"]
 # In log odds. Many a word leans a little through its topic, but seldom one with a counterpart, or slang.
@@ -18,7 +18,6 @@ LARGEST_Q_VALUE = 0.1
 # A folded phrase is marked in place of its core only if it is this many times as typical.
 MORE_THAN_ITS_CORE = 1.5
 LONGEST_PHRASE = 6
-ARTICLES = ("a", "an", "the")
 
 
 class Lexicon:

@@ -1,10 +1,13 @@
 """What `check` finds in a draft."""
 
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from isogloss.errors import UserError
 
-MAX_CHARACTERS = 50_000
+Markup = Literal["text", "markdown", "html"]
+# Of prose, and of a draft with its markup.
+MAX_CHARACTERS, MAX_WITH_MARKUP = 50_000, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -21,8 +24,11 @@ class Mark:
     kind: str | None
     # What the other side probably writes. It is no more neutral than the phrase.
     counterpart: str | None
-    # A neutral word to put in its place.
+    # What to put in its place: a neutral word or, with `to`, that side's.
     replacement: str | None = None
+    # Of its first character, from 1.
+    line: int = 1
+    column: int = 1
 
 
 @dataclass(frozen=True)
@@ -33,9 +39,11 @@ class Checked:
     rewrite: str | None
 
 
-def refuse_unfit(draft: str) -> None:
-    if len(draft) > MAX_CHARACTERS:
-        raise UserError(f"The draft has {len(draft):,} characters, and the limit is {MAX_CHARACTERS:,}. Split it.")
+def refuse_unfit(draft: str, markup: Markup = "text") -> None:
+    if markup not in get_args(Markup):
+        raise UserError(f"There is no markup '{markup}'. Choose one of: {', '.join(get_args(Markup))}.")
+    if len(draft) > (limit := MAX_CHARACTERS if markup == "text" else MAX_WITH_MARKUP):
+        raise UserError(f"The draft has {len(draft):,} characters, and the limit is {limit:,}. Split it.")
     try:
         draft.encode()
     except UnicodeEncodeError:

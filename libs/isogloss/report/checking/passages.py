@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sentencex import get_sentence_boundaries
 
-from isogloss.attribution.contexts import Context
+from isogloss.models.contexts import Context
 
 # A longer sentence is cut at a space. The classifier has learned from none so long.
 MOST_SENTENCE_CHARACTERS = 600

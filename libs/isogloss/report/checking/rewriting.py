@@ -1,17 +1,19 @@
 """One word that can take a phrase's place: a masked language model proposes, and an encoder keeps the meaning."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from rapidfuzz.distance import Prefix
 
-from isogloss.attribution.contexts import Context
 from isogloss.counterfactual.resources.masked_words import MaskedWords
 from isogloss.findings.kinds import ending, share_lemma
-from isogloss.findings.spellings import sounding_alike
+from isogloss.findings.pairs.spellings import sounding_alike
+from isogloss.models.contexts import Context
 from isogloss.models.device import Hardware
 from isogloss.models.embedding import Embedder
-from isogloss.report.checking.marks import Mark
+from isogloss.report.checking.prose import Prose
 from isogloss.words import joined, tokens_of
 
 PROPOSALS = 15
@@ -23,6 +25,8 @@ RUNNER_UP = 0.05
 NEARBY_CHARACTERS = 70
 # The masked model is the dearest step. After this many searches in a draft, it is asked only about new phrases.
 MOST_SEARCHES = 300
+LONGEST_ABBREVIATION, ARTICLE_REACH = 3, 80
+_TITLED = re.compile(r"\s+[A-Z][a-z]")
 
 
 @dataclass
@@ -35,8 +39,8 @@ class Searches:
 
 
 class Rewriter:
-    def __init__(self, masked_model: str, encoder: str, hardware: Hardware) -> None:
-        self._masked = MaskedWords(masked_model, hardware)
+    def __init__(self, masked: MaskedWords, encoder: str, hardware: Hardware) -> None:
+        self._masked = masked
         self._embed = Embedder(encoder, hardware)
 
     def synonyms(self, context: Context, searches: Searches) -> list[str]:
@@ -46,7 +50,7 @@ class Rewriter:
         if searches.count < MOST_SEARCHES or phrase not in searches.words:
             searches.count += 1
             searches.words[phrase] = self._search(context)
-        words = [_cased(word, context) for word in searches.words[phrase]]
+        words = [cased(word, context) for word in searches.words[phrase]]
         if not words:
             return []
         vectors = self._embed([sentence, *(sentence[:start] + word + sentence[end:] for word in words)])
@@ -75,16 +79,42 @@ def _is_another_word(word: str, phrase: str) -> bool:
     return word.isalpha() and ending(word) == ending(parts[-1]) and not (is_akin or any(sounding_alike([word, phrase])))
 
 
-def _cased(word: str, context: Context) -> str:
-    if context.text.isupper():
+def cased(word: str, context: Context) -> str:
+    """In the letter case of the phrase that it replaces. An abbreviation's capitals are its own."""
+    text, start, end = context
+    phrase = text[start:end]
+    if text.isupper() or (phrase.isupper() and len(phrase) > LONGEST_ABBREVIATION):
         return word.upper()
-    return word.capitalize() if context.text[context.start].isupper() else word
+    return word.capitalize() if phrase[0].isupper() and (not phrase.isupper() or is_first(context)) else word
 
 
-def rewritten(text: str, marks: Sequence[Mark]) -> str | None:
-    done, cursor = "", 0
-    for mark in marks:
-        if mark.replacement:
-            done += joined(text[cursor : mark.start], mark.replacement)
-            cursor = mark.end
-    return done + text[cursor:] if cursor else None
+def is_first(context: Context) -> bool:
+    return not any(map(str.isalnum, context.text[: context.start]))
+
+
+def looks_like_a_name(context: Context) -> bool:
+    """A capital within a sentence, or two words with capitals at its start."""
+    text, start, end = context
+    if not text[start].isupper() or text.isupper():
+        return False
+    is_titled = not text[start:end].isupper() and not is_first(context)
+    return is_titled or _TITLED.match(text, end) is not None or (" " in text[start:end] and text[start:end].istitle())
+
+
+def rewritten(draft: str, prose: Prose, replacements: Sequence[tuple[int, int, str]]) -> str | None:
+    """Each replacement is of some characters of the prose. An article before it is made to fit."""
+    edits = []
+    for start, end, phrase in replacements:
+        before = prose.text[max(0, start - ARTICLE_REACH) : start]
+        fitted = joined(before, phrase)[: -len(phrase)]
+        if fitted != before:
+            # The "a" of either article, and then the "n" if there is one.
+            at = start - len(before) + Prefix.similarity(before, fitted) - 1
+            grows = len(fitted) > len(before)
+            edits.append((*prose.in_draft(at, at + 2 - grows), fitted[at - start + len(before) :][: 1 + grows]))
+        edits.append((*prose.in_draft(start, end), phrase))
+    done, cursor = [], 0
+    for start, end, text in edits:
+        done += [draft[cursor:start], text]
+        cursor = end
+    return "".join(done) + draft[cursor:] if edits else None

@@ -15,6 +15,8 @@ from isogloss.workspace.storage import Location
 DATA_BYTES = 14 * 10**6
 SHOWN_WITHOUT_SCRIPT = 50
 SHOWN_NAMES = 12
+# Of the pairs, and a quarter as many of the words with senses.
+SHOWN_AT_FIRST = 16
 MODEL_FIGURES = {
     "filter": {
         "test neutral share": ("Filter: sentences called neutral", ".1%"),
@@ -50,6 +52,10 @@ def write_report(study: Study) -> Location:
         examples=examples,
         tops=_tops(findings, SHOWN_WITHOUT_SCRIPT, are_names=False),
         top_names=_tops(findings, SHOWN_NAMES, are_names=True),
+        controls=study.controls,
+        pairs=study.pairs.to_dict("records"),
+        senses=[own.to_dict("records") for _, own in study.senses.groupby("expression", sort=False)],
+        shown_at_first=SHOWN_AT_FIRST,
         funnel=_funnel(metrics, scores),
         figures=[
             (title, format(metrics[stage, name], form))

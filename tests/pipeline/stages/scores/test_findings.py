@@ -40,6 +40,9 @@ def test_the_demos_pairs_are_found(demo):
     assert scores.kind[["neighbour", "uncle sam", "stroller"]].tolist() == ["spelling", "name", "wording"]
     assert (scores.counterpart["parking lot"], scores.core["parking"]) == ("car park", "parking lot")
     assert scores.topical.mean() < 0.01
+    kinds = read_table(demo, "expression_pairs").set_index(["target_expression", "reference_expression"]).kind
+    assert (kinds["neighbor", "neighbour"], kinds["parking lot", "car park"]) == ("spelling", "vocabulary")
+    assert {SIDE_OF.get(one, "target") for one, _ in kinds.index} == {"target"}
 
 
 def test_every_frequent_word_is_scored_and_of_longer_runs_only_those_with_a_reason(demo):
@@ -89,6 +92,7 @@ def test_saved_queries_answer(demo, isogloss, name):
     result = isogloss("sql", demo, "--saved", name, "--param", "expression=Car Park", "--format", "csv")
     assert result.code == 0, result.err
     expected = {"figures": "test AUC", "topical": "such_as", "by-country": "GB", "phrases-of": ",car,"}
+    expected["senses"] = "expression,sense,lean"
     assert expected.get(name, "car park") in result.out
 
 

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from isogloss.corpus.readers.files import InputPath
-from isogloss.corpus.readers.layout import SAMPLE_ROWS, Layout, Meta, Record
+from isogloss.corpus.readers.layout import CONTROL, SAMPLE_ROWS, Layout, Meta, Record
 from isogloss.corpus.readers.likely_columns import Sample, are_several_posts, likely_texts
 
 NOT_AN_OBJECT = "not a JSON object in UTF-8"
@@ -83,10 +83,10 @@ def posts_in(value: Any, layout: Layout) -> Iterator[Any]:
 
 
 def _shared(holder: dict[str, Any], lists: list[Any], layout: Layout, with_label: bool = True) -> dict[str, Any]:
-    """The subreddit and the label that a thread or an envelope states once for the posts in it."""
+    """The subreddit, controls and label that a thread or an envelope states once for the posts in it."""
     flat = flattened(holder)
     found = layout.match(flat)
-    names = [found["subreddit"]] if "subreddit" in found else []
+    names = [name for field, name in found.items() if field == "subreddit" or field.startswith(CONTROL)]
     if with_label and "label" in found and not found["label"].casefold().startswith(("author", "user")):
         posts = (post for own in lists if isinstance(own, list) for post in own if isinstance(post, dict))
         # Where some posts have a label of their own, the others' is unknown.

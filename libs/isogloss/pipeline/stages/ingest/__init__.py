@@ -140,7 +140,7 @@ def _judged(job: Job, reused: list[Source], found: DataFrame, members: DataFrame
     """Every post that is stored, newly read or crawled, with its `outcome`."""
     groups = job.settings.groups
     crawled = job.tables.read_or_empty("crawled").withColumns(
-        {"source": F.lit(CRAWL), "line": F.lit(None), "is_markdown": F.lit(True)}
+        {"source": F.lit(CRAWL), "line": F.lit(None), "is_markdown": F.lit(True), "control": F.lit(None)}
     )
     places = [subreddit_key(value) for side in SIDES for value in groups.side(side).values if groups.by == "subreddit"]
     crawled = crawled.withColumn("label", F.when(F.lower("subreddit").isin(places), F.col("subreddit")))
@@ -215,6 +215,7 @@ STAGE = Stage(
     settings=(
         *(f"input.{key}" for key in (*SETTINGS.values(), "encoding", "markdown", "day_first")),
         "groups.selection",
+        "groups.control_columns",
     ),
     build=build,
     prepare=prepare,

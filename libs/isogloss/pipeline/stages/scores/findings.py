@@ -6,17 +6,16 @@ import pandas as pd
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from isogloss.config.sections import Findings
 from isogloss.corpus.grouping import Grouping
-from isogloss.listing import SIGNIFICANCE
-from isogloss.models.hub import model_folder
 from isogloss.pipeline.counting import usage
+from isogloss.pipeline.counting.evidence import by_side, users
+from isogloss.pipeline.counting.runs import frequent_runs
 from isogloss.pipeline.spark.chunks import map_whole
-from isogloss.pipeline.spark.shipping import ship
 from isogloss.pipeline.stage import Job, counts_by, looked_up
-from isogloss.workspace.schemas import ddl
+from isogloss.workspace.schemas import columns, ddl
 
-EXAMPLES = 3
+EXAMPLES, AUTHORS_OF_A_COUNTERPART = 3, 3
+EVIDENCE = "lean double, lean_error double, excess double, z_score double, is_name boolean, is_counted boolean"
 
 
 def in_setting(job: Job, sentences: DataFrame, comments: DataFrame, authors: DataFrame) -> DataFrame:
@@ -32,35 +31,46 @@ def in_setting(job: Job, sentences: DataFrame, comments: DataFrame, authors: Dat
         grouping = Grouping(groups)
         values = {label: grouping.value_of_label(label) for label in counts_by(posts, "label")}
         rows = rows.withColumn("country", looked_up("label", values))
-    return rows.select("sentence_id", "author_id", "side", "text", "kept", "country", "subreddit", "day")
+    return rows.drop("comment_id", "split", "label")
 
 
-def describe(
-    job: Job, scores: DataFrame, scored: DataFrame, evidence: DataFrame, sentences: DataFrame
-) -> tuple[dict[str, DataFrame], dict[str, float]]:
-    """The stage's tables and figures, from the expressions' `scores` and their `scored` occurrences."""
-    models = job.settings.findings
-    for name in (models.encoder, models.word_vectors):
-        ship(job, name, model_folder(name))
-    used = usage.by_author_and_place(scores, sentences)
-    terms = evidence.drop("lean", "rank", "kind", "core").join(scores, "expression", "full")
-    terms = terms.join(usage.busiest_places(used, sentences), "expression", "left")
-    table = map_whole(terms, ddl("expression_scores"), partial(_annotated, models)).persist()
-    tables = {
-        "expression_usage": usage.by_country(used, sentences),
-        "expression_examples": _examples(scored, scores),
-        "expression_scores": table,
-    }
-    return tables, {f"expressions with q under {SIGNIFICANCE}": table.where(F.col("q_value") < SIGNIFICANCE).count()}
+def terms_of(job: Job, scores: DataFrame, evidence: DataFrame, used: DataFrame, sentences: DataFrame) -> DataFrame:
+    """Every counted run, scored phrase and word that may be a counterpart, with its evidence."""
+    rows = evidence.unionByName(_rare_words(job, evidence, sentences), allowMissingColumns=True)
+    rows = rows.drop("lean", "rank", "kind", "core").join(scores, "expression", "full")
+    rows = rows.join(usage.busiest_places(used, sentences), "expression", "left")
+    schema = ", ".join([*(f"{name} {kind}" for name, kind in rows.dtypes), EVIDENCE])
+    return job.tables.saved(map_whole(rows, schema, _with_evidence))
 
 
-def _annotated(models: Findings, terms: pd.DataFrame) -> pd.DataFrame:
+def _rare_words(job: Job, evidence: DataFrame, sentences: DataFrame) -> DataFrame:
+    """Too rare to be listed, a word may still be what a side writes in place of a frequent one."""
+    scoring = job.settings.scoring
+    least = max(scoring.min_authors, AUTHORS_OF_A_COUNTERPART)
+    words = frequent_runs(sentences, least, scoring.max_runs, job.tables.saved, longest=1)
+    return by_side(job.tables.saved(words.join(evidence, "expression", "anti")), sentences).where(users() >= least)
+
+
+def _with_evidence(rows: pd.DataFrame) -> pd.DataFrame:
+    from isogloss.findings.terms import with_evidence
+
+    return with_evidence(rows).reset_index()
+
+
+def annotated(job: Job, terms: DataFrame, pairs: DataFrame) -> DataFrame:
+    """The table of scores."""
+    listed = pairs.select(*columns("expression_pairs")).toArrow().to_pandas()
+    annotate = partial(_annotated, listed, job.settings.findings.masked_model)
+    return job.tables.saved(map_whole(terms, ddl("expression_scores"), annotate))
+
+
+def _annotated(pairs: pd.DataFrame, vectors: str, terms: pd.DataFrame) -> pd.DataFrame:
     from isogloss.findings.annotation import annotate
 
-    return annotate(terms.set_index("expression").sort_index(), models.encoder, models.word_vectors).reset_index()
+    return annotate(terms.set_index("expression").sort_index(), pairs, vectors).reset_index()
 
 
-def _examples(scored: DataFrame, scores: DataFrame) -> DataFrame:
+def examples(scored: DataFrame, scores: DataFrame) -> DataFrame:
     """From the strongest occurrence down to the median one."""
     rows = scored.join(scores.select("expression", F.signum("score").alias("direction")), "expression", "inner")
     own = Window.partitionBy("expression")

@@ -46,6 +46,17 @@ function relativesOf(row) {
   return lines;
 }
 
+function sensesOf(row) {
+  const own = [...document.querySelectorAll("[data-senses]")].find((node) => node.dataset.senses === data.expression[row]);
+  if (!own) return [];
+  const lines = [...own.rows].map((line) => {
+    const [sense, target, reference] = line.querySelectorAll("td");
+    const authors = ` ${target.textContent.trim()} ${names.target}, ${reference.textContent.trim()} ${names.reference} authors`;
+    return element("p", "", sense.firstChild.cloneNode(true), element("small", "", authors));
+  });
+  return [element("h3", "", "Senses"), ...lines];
+}
+
 async function showDetail(row) {
   chosen = row;
   const examples = (await unpacked(`examples-${Math.floor(row / block)}`))[row];
@@ -57,6 +68,7 @@ async function showDetail(row) {
     element("h2", side, data.expression[row]),
     element("p", "note", `Rank ${whole(data.rank[row])} · ${data.kind[row]} · leans to ${names[side]}`),
     ...relativesOf(row),
+    ...sensesOf(row),
     element("h3", "", "Score"),
     ...intervalOf(row),
     element("h3", "", "Uses in a million words (and in all)"),
@@ -81,6 +93,14 @@ function choose(row) {
 function closeDetail() {
   byId("detail").classList.remove("open");
   opener?.focus({ preventScroll: true });
+}
+
+const rowOf = new Map(all.map((row) => [data.expression[row], row]));
+for (const word of document.querySelectorAll("[data-expression]")) {
+  const row = rowOf.get(word.dataset.expression);
+  if (row === undefined) continue;
+  word.replaceChildren(linkTo(row));
+  word.onclick = () => byId("detail").scrollIntoView({ block: "nearest" });
 }
 
 byId("close").onclick = closeDetail;

@@ -3,12 +3,26 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from isogloss.words import TOKEN, joined
+
 
 class Context(NamedTuple):
     text: str
     # The phrase's characters.
     start: int
     end: int
+
+    def narrowed(self, tokens: int) -> "Context":
+        """With at most so many words and marks on each side of the phrase."""
+        text, start, end = self
+        first = min((token.start() for token in list(TOKEN.finditer(text, 0, start))[-tokens:]), default=start)
+        stop = max((token.end() for token in list(TOKEN.finditer(text, end))[:tokens]), default=end)
+        return Context(text[first:stop], start - first, end - first)
+
+    def holding(self, phrase: str) -> "Context":
+        """With another phrase in its place, and the article made to fit."""
+        before = joined(self.text[: self.start], phrase)
+        return Context(before + self.text[self.end :], len(before) - len(phrase), len(before))
 
 
 class Occurrence(NamedTuple):

@@ -10,9 +10,10 @@ import pandas as pd
 from jellyfish import metaphone
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
-from isogloss.findings.counterparts import MIN_Z, Embed
 from isogloss.findings.kinds import is_in_dictionary, share_lemma
+from isogloss.models.embedding import Embed
 
+MIN_Z = 2.0
 MOST_EDITS = 3
 # The cosine of the two words' embeddings.
 SIMILARITY = 0.7
@@ -22,12 +23,19 @@ SLIGHT_LEAN = 0.5
 MIN_AUTHORS = 3
 PAIRS_FOR_A_RULE = 2
 _LAST_VOWEL = re.compile("([aioy]|[eio]e)$")
+# For a word that one side prefers, the other spelling and their similarity.
+Variants = dict[str, tuple[str, float]]
 
 
-def spelling_variants(terms: pd.DataFrame, embed: Embed) -> dict[str, str]:
-    """For a word that one side prefers, the other spelling. `terms` holds no names."""
+def spelling_variants(terms: pd.DataFrame, embed: Embed) -> pd.DataFrame:
+    """The `target`'s spelling and the `reference`'s, with their `similarity`. `terms` holds no names."""
     evident = _meaning_the_same(_evident_pairs(terms), embed)
-    return _meaning_the_same(list(_pairs_by_rule(terms, evident)), embed) | evident
+    found = _meaning_the_same(list(_pairs_by_rule(terms, evident)), embed) | evident
+    rows = [
+        (word, other, similarity) if terms.lean[word] > terms.lean.get(other, 0) else (other, word, similarity)
+        for word, (other, similarity) in found.items()
+    ]
+    return pd.DataFrame(rows, columns=["target", "reference", "similarity"]).drop_duplicates(["target", "reference"])
 
 
 def _evident_pairs(terms: pd.DataFrame) -> list[tuple[str, str]]:
@@ -40,10 +48,10 @@ def _evident_pairs(terms: pd.DataFrame) -> list[tuple[str, str]]:
     return list(pairs[is_apart & is_theirs].itertuples(index=False, name=None))
 
 
-def _pairs_by_rule(terms: pd.DataFrame, evident: dict[str, str]) -> Iterator[tuple[str, str]]:
+def _pairs_by_rule(terms: pd.DataFrame, evident: Variants) -> Iterator[tuple[str, str]]:
     """A word that is too rare to be evident may share a spelling rule, such as "our" for "or", with some that are."""
     leans = terms.lean.to_dict()
-    rules = Counter((np.sign(leans[word]), *_change(word, other)) for word, other in evident.items())
+    rules = Counter((np.sign(leans[word]), *_change(word, other)) for word, (other, _) in evident.items())
     for (direction, own, theirs), pairs in sorted(rules.items()):
         if pairs < PAIRS_FOR_A_RULE:
             continue
@@ -56,6 +64,11 @@ def _pairs_by_rule(terms: pd.DataFrame, evident: dict[str, str]) -> Iterator[tup
                     yield word, other
 
 
+def rule_of(word: str, other: str) -> str:
+    """The letters in which they differ: the same for "color" and "favor"."""
+    return " ".join(letters[1:-1] for letters in _change(word, other))
+
+
 def _change(word: str, other: str) -> tuple[str, str]:
     """The letters in which they differ, with one more on each side."""
     word, other = f" {word} ", f" {other} "
@@ -64,12 +77,14 @@ def _change(word: str, other: str) -> tuple[str, str]:
     return word[start - 1 : len(word) - end + 1], other[start - 1 : len(other) - end + 1]
 
 
-def _meaning_the_same(pairs: list[tuple[str, str]], embed: Embed) -> dict[str, str]:
+def _meaning_the_same(pairs: list[tuple[str, str]], embed: Embed) -> Variants:
     if not pairs:
         return {}
     words, others = zip(*pairs, strict=True)
     closest_last = sorted(zip((embed(words) * embed(others)).sum(1), pairs, strict=True))
-    return dict(pair for similarity, pair in closest_last if similarity >= SIMILARITY)
+    # The lexicon may know what the encoder does not, as of "smelled" and "smelt".
+    alike = ((cosine, pair) for cosine, pair in closest_last if cosine >= SIMILARITY or share_lemma(*pair))
+    return {word: (other, cosine) for cosine, (word, other) in alike}
 
 
 def sounding_alike(words: Iterable[str]) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,1 @@
+"""Two ways to say one thing, of which each side prefers its own."""
