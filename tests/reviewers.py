@@ -59,7 +59,9 @@ def uses(encoder):
         [(one, frame.format(one)) for one, own in frames.items() for frame in own], columns=["expression", "text"]
     )
     rows = rows.join(terms()[["target_effective", "reference_effective", "expected_share", "lean"]], on="expression")
-    return read(rows.assign(sense=None, side=rows.lean.gt(0).map({True: "target", False: "reference"})), encoder)
+    return read(
+        rows.assign(sense=None, scale=1.0, side=rows.lean.gt(0).map({True: "target", False: "reference"})), encoder
+    )
 
 
 def varied(frames, count, seed):

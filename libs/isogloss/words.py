@@ -51,9 +51,10 @@ ARTICLES = ("a", "an", "the")
 PREPOSITIONS = frozenset("of in on upon at to from for with by about into onto around round off than".split())  # noqa: SIM905
 SUBORDINATORS = frozenset(["who", "which", "where", "when", "if", "because"])
 _OPENING = "[(\"“'‘*]"
-# A capital A is an article only where a sentence starts: there is "Plan A", too.
+# A capital A is an article only where a sentence starts, or among capitals: there is "Plan A", too.
 _LAST_ARTICLE = re.compile(
-    rf"((?:^|\s|{_OPENING})a|(?:^|[.!?]\s|\n){_OPENING}*A)n?((?:[ \t\xa0]+|[ \t]*\r?\n[ \t]*){_OPENING}*)\Z"
+    rf"((?:^|[\s—–]|{_OPENING})(?:a|A(?=[nN]))|(?:^|[.!?:]\s|,\s(?=[\"“'‘])|\n|\b[A-Z]{{2,}}\s)(?:[-•]\s+)?{_OPENING}*A)[nN]?"
+    rf"((?:[ \t\xa0]+|[ \t]*\r?\n[ \t]*){_OPENING}*)\Z"
 )
 _VOWEL_SOUND = re.compile(r"(?!uni(?![nm])|us[eu]|uti|eu|one)[aeiou]|h(our|on[eo])", re.IGNORECASE)
 

@@ -44,7 +44,8 @@ def test_a_word_is_split_only_where_it_has_senses_and_they_lean_apart(uses):
 
 
 def test_a_corpus_with_no_such_word_has_no_senses(uses):
-    assert split(uses[uses.expression != "flat"], 100, 0.5).empty
+    for words in (["bank", "table"], ["table"]):
+        assert split(uses[uses.expression.isin(words)], 100, 0.5).empty
 
 
 def test_with_sides_shuffled_few_words_with_clear_senses_are_split():

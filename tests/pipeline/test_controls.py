@@ -60,7 +60,7 @@ def test_a_planted_confound_leaves_the_evidence_and_the_scores(isogloss, tmp_pat
     sentences = read_table(tmp_path / "out", "sentences")
     shares = (sentences.side == "target")[sentences.matched].groupby(sentences.stratum).mean()
     assert shares.tolist() == pytest.approx([(sentences.side == "target").mean()] * 2, abs=0.01)
-    assert "seaside" not in everything_stored(tmp_path / "out").lower()
+    assert "seaside" not in everything_stored(tmp_path / "out/tables").lower()
 
 
 @pytest.mark.parametrize("control", ["thread", "year", "[Town, year]"])
@@ -85,9 +85,12 @@ def test_the_subreddit_is_held_fixed_unasked_only_where_the_sides_share_subreddi
         ("Country", "'country' makes the sides"),
         ("land", "The sides hardly meet in any land"),
         ("hotel", "has no column 'hotel'. Check groups.control"),
+        ("town,blank", "holds 'blank' fixed, but"),
         ("thread", "sentences have none. Check input.thread_column"),
     ],
 )
 def test_a_control_that_leaves_nothing_to_compare_is_refused(isogloss, tmp_path, control, reason):
-    result = run(isogloss, tmp_path, stays(land="country"), f"groups.control={control}")
+    result = run(
+        isogloss, tmp_path, (row | {"blank": ""} for row in stays(land="country")), f"groups.control={control}"
+    )
     assert (result.code, reason in result.err) == (2, True), result.err

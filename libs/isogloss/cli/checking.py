@@ -18,6 +18,7 @@ from isogloss.cli.results import Output, open_study
 from isogloss.cli.terminal import print_table, printable
 from isogloss.errors import UserError
 from isogloss.report.checking.marks import MAX_WITH_MARKUP, Checked, Markup, refuse_unfit
+from isogloss.report.checking.prose import Prose
 
 # All that can steer a terminal. Tabs, joiners and no-break spaces stay, since people copy the rewrite.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -96,7 +97,8 @@ def _read(file: Path | None) -> Draft:
             raise UserError("The draft is far over the limit of its size. Split it.")
         if b"\0" in content:
             raise UserError("The draft is not text in UTF-8. Convert it first.")
-        refuse_unfit(draft.text, markup)
+        # Its limits are met before any model is loaded.
+        Prose(draft.text, markup)
     except UserError as error:
         raise UserError(f"{file}: {error}" if file else str(error)) from None
     return draft

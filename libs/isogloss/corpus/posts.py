@@ -142,7 +142,7 @@ class PostReader:
         """Hashed, since a column may hold anything, names too."""
         names = (name for name in self.layout.named if name.startswith(CONTROL))
         values = [folded_value(_stripped(fields.get(name)) or "") for name in names]
-        return pseudonym(self.secret, "\0".join([CONTROL, *values])) if any(values) else None
+        return ",".join(value and pseudonym(self.secret, f"{CONTROL} {value}") for value in values) or None
 
 
 def folded_value(value: str) -> str:

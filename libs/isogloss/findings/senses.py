@@ -12,10 +12,12 @@ from sklearn.cluster import KMeans
 from isogloss.findings.evidence import leans
 from isogloss.findings.kinds import is_in_dictionary
 from isogloss.models.contexts import Context
-from isogloss.models.embedding import from_bytes, unit
+from isogloss.models.embedding import centred, from_bytes, unit
 from isogloss.words import TOKEN, strip_stopwords
 
 SCREENED_DIRECTIONS = 4
+# The mean of fewer is their own, and without it any two clusters would point apart.
+WORDS_FOR_A_MEAN = 10
 CLUSTERS, SMALLEST_SENSE = 5, 8
 # Separations: the squared distance of two clusters' centres over the variance within them. Below the first they are
 # one cluster. From the second they are two senses, and so they are if the cosine of their centres is under the third.
@@ -44,8 +46,9 @@ def split(uses: pd.DataFrame, tested: int, target_share: float) -> pd.DataFrame:
     """
     uses = uses.sort_values(["expression", "sentence_id"], ignore_index=True)
     vectors = from_bytes(uses.vector)
-    vectors, is_target = unit(vectors - vectors.mean(0)), (uses.side == "target").to_numpy()
-    words = uses.groupby("expression").indices
+    words, is_target = uses.groupby("expression").indices, (uses.side == "target").to_numpy()
+    if len(words) >= WORDS_FOR_A_MEAN:
+        vectors = centred(vectors, vectors.mean(0))
     found = {word: senses_of(vectors[rows], is_target[rows]) for word, rows in words.items()}
     q_values = false_discovery_control([p_value for p_value, _ in found.values()] + [1] * (tested - len(found)))
     senses = [uses.head(0).assign(**dict.fromkeys(["sense", "example", "place", "lean", "q_value"]))]
@@ -59,6 +62,7 @@ def split(uses: pd.DataFrame, tested: int, target_share: float) -> pd.DataFrame:
         table[f"{side}_authors"] = (table.side == side).groupby([table.expression, table.sense]).transform("sum")
         table[f"{side}_effective"] = table[f"{side}_authors"].astype(float)
     table["expected_share"] = target_share
+    table["sampled"] = table.groupby("expression").side.transform("size")
     return table.assign(lean=leans(table).lean)
 
 
@@ -67,7 +71,7 @@ def senses_of(vectors: np.ndarray, is_target: np.ndarray) -> tuple[float, list[C
     clusters = _clusters(vectors)
     by_lean = sorted(clusters, key=lambda cluster: is_target[cluster].mean())
     if not _are_two_senses(vectors, by_lean[0], by_lean[-1]):
-        return 1, []
+        return 1.0, []
     least = min(_p_value(is_target[cluster], np.delete(is_target, cluster)) for cluster in clusters)
 
     def are_alike(one: Cluster, other: Cluster) -> bool:
@@ -75,7 +79,7 @@ def senses_of(vectors: np.ndarray, is_target: np.ndarray) -> tuple[float, list[C
         return leans_alike and not _are_two_senses(vectors, one, other)
 
     # Bonferroni's correction. Two clusters are one test.
-    p_value = min(1, least * (len(clusters) if len(clusters) > 2 else 1))
+    p_value = min(1.0, least * (len(clusters) if len(clusters) > 2 else 1))
     # The test is done, so the sides may now say which clusters need no row of their own.
     while len(clusters) > 2 and (alike := [p for p in _closest_first(vectors, clusters) if are_alike(*p)]):
         clusters = _merged(clusters, *alike[0])

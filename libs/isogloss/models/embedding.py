@@ -15,6 +15,8 @@ from isogloss.models.encoder import FrozenEncoder
 from isogloss.models.hub import model_folder
 
 MAX_TOKENS = 256
+# Words and marks on each side of a phrase, for vectors that are to be compared.
+SPAN_WINDOW = 7
 Embed = Callable[[Sequence[str]], np.ndarray]
 
 

@@ -12,6 +12,7 @@ from isogloss.pipeline.stage import Job
 # Unasked, the subreddit is held fixed if this share of each side's sentences has a match there.
 SHARED_ENOUGH = 1 / 3
 MOST_UNKNOWN = 0.5
+MATCHED_METRIC = "matched share"
 MENDS = {SUBREDDIT: "input.subreddit_column", THREAD: "input.thread_column", YEAR: "input.time_column"}
 
 
@@ -35,7 +36,7 @@ def controlled(job: Job, sentences: DataFrame, comments: DataFrame, sizes: dict[
     controls = [SUBREDDIT] * (groups.by != "subreddit") if groups.control is None else groups.control
     if not controls:
         return plain
-    values = {name: _value(name).cast("string") for name in controls}
+    values = {name: _value(name, groups.control_columns).cast("string") for name in controls}
     posts = comments.select(F.col("id").alias("comment_id"), F.array(*values.values()).alias("values"))
     rows = sentences.join(posts, "comment_id", "left").withColumn("stratum", F.xxhash64(F.to_json("values")))
     known = [F.count(F.get("values", at)) for at in range(len(controls))]
@@ -62,14 +63,11 @@ def controlled(job: Job, sentences: DataFrame, comments: DataFrame, sizes: dict[
     return Controlled(rows, controls, sum(left.values()) / total)
 
 
-def _value(control: str) -> Column:
-    """All the columns that ingest has read are hashed together in `control`."""
-    own = {
-        SUBREDDIT: F.lower("subreddit"),
-        THREAD: F.col("thread_id"),
-        YEAR: F.nullif(F.concat_ws(" ", "control", F.year("created_at")), F.lit("")),
-    }
-    return own.get(control, F.col("control"))
+def _value(control: str, columns: list[str]) -> Column:
+    if control not in columns:
+        return F.lower("subreddit") if control == SUBREDDIT else F.col("thread_id")
+    own = F.nullif(F.get(F.split("control", ","), columns.index(control)), F.lit(""))
+    return F.coalesce(own, F.year("created_at").cast("string")) if control == YEAR else own
 
 
 def _with_matches(job: Job, rows: DataFrame, odds: float) -> DataFrame:

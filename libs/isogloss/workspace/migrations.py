@@ -34,12 +34,13 @@ MODEL_FILES = (
     r"|(spiece|sentencepiece\.bpe)\.model"
 )
 SHELVES = ("filter", "classifier", ABLATION, "counterfactuals")
-# The one key of `runs.settings` that no settings file has.
-SELECTION = "groups.selection"
+# The keys of `runs.settings` that no settings file has.
+SELECTION, CONTROL_COLUMNS = "groups.selection", "groups.control_columns"
 # Settings that format 1 lacked, with the values under which a run does what it did.
 FORMAT_1_METHOD = {
     **dict.fromkeys(["filter.layers", "filter.embedding_rate", "classifier.embedding_rate", "scoring.middle_budget"]),
     "classifier.with_ngrams": False,
+    "groups.control": "none",
     "phrases.candidates": "kept",
 }
 FORMAT_1_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -89,7 +90,7 @@ def recorded_settings(workspace: Workspace) -> dict[str, Any] | None:
         used = json.loads(row["settings"])
         if SELECTION in used:
             used |= _groups(used.pop(SELECTION), json.loads(row["inputs"]))
-        flat |= used
+        flat |= {key: value for key, value in used.items() if key != CONTROL_COLUMNS}
     study = json.loads(text_of(workspace.study_file) or "{}")
     # There the folders of the user's own models have their full paths.
     paths = {key: value for key, value in study.get("settings", {}).items() if re.search("encoder|sampler", key)}

@@ -51,7 +51,7 @@ SCHEMAS: dict[str, list[Column]] = {
         LINE,
         ("is_markdown", "boolean", "Whether the body is Markdown, as Reddit's are, or plain text"),
         THREAD_ID,
-        ("control", "string", "Keyed hash of its values in the columns of groups.control"),
+        ("control", "string", "Keyed hashes of its values in the columns of groups.control, between commas"),
     ],
     "flairs": [
         AUTHOR_ID,
@@ -210,7 +210,11 @@ SCHEMAS: dict[str, list[Column]] = {
         ("example", "string", "A sentence that is typical of the sense"),
         ("target_authors", "bigint", "The target's authors with this sense, among the word's sampled uses"),
         ("reference_authors", "bigint", "The same for the reference"),
-        ("lean", "double", "Log odds that a user of this sense is the target's, against the sides' shares of the text"),
+        (
+            "lean",
+            "double",
+            "Log odds that a user of this sense is the target's, against all words' sampled uses",
+        ),
         ("q_value", "double", "The false discovery rate at which the word's senses lean apart"),
         ("score", "double", "Mean SOC score of its uses; positive means target"),
     ],

@@ -82,3 +82,22 @@ def test_the_limit_is_on_the_prose():
     assert "mom" in Prose(f"<script>{'x ' * 50_000}</script>mom", "html").text
     with pytest.raises(UserError, match="the limit is 50,000"):
         Prose(f"<p>{'x ' * 50_000}</p>", "html")
+
+
+@pytest.mark.parametrize(
+    "draft",
+    [
+        "Wrap it in a <textarea>.\n\nThe elevator broke.",
+        "---\n\nThe elevator broke.\n\n---",
+        "It`s the elevator that didn`t work <![foo]>",
+        "The elevator: [ELEVATOR][], [ELEVATOR], [it](/ELEVATOR\n'ELEVATOR'), $$ELEVATOR$$\n\n[ELEVATOR]: /a",
+        f"The elevator `{'ELEVATOR ' * 99}`",
+    ],
+)
+def test_stray_marks_hide_no_prose_and_labels_stay(draft):
+    assert lifted(draft, "markdown") == draft.replace("elevator", "lift")
+
+
+@pytest.mark.parametrize("before", ['He said, "An', "Note: An", "- An", "it—an", "WE TOOK AN"])
+def test_an_article_is_known_wherever_a_clause_begins(before):
+    assert lifted(f"{before} elevator", "text") == f"{before[:-1]} lift"

@@ -17,11 +17,13 @@ def choice(target: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
     (own, crossing), (other_crossing, other_own) = authors(target), authors(reference)
     cells = np.rint([own, crossing, other_crossing, other_own])
     tail = hypergeom.sf(cells[0] - 1, cells.sum(0), cells[0] + cells[2], cells[0] + cells[1])
+    # A sense has only a sample of its authors.
+    scale = reference.get("scale", 1) / target.get("scale", 1)
     return pd.DataFrame(
         {
             "log_odds": target.lean - reference.lean,
             "p_value": np.fmin(1, 2 * tail),
-            "target_choice": own / (own + other_crossing),
-            "reference_choice": other_own / (other_own + crossing),
+            "target_choice": own / (own + scale * other_crossing),
+            "reference_choice": other_own / (other_own + crossing / scale),
         }
     )

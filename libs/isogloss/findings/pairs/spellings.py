@@ -8,12 +8,14 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 from jellyfish import metaphone
+from lemminflect import getAllInflections
 from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 
-from isogloss.findings.kinds import is_in_dictionary, share_lemma
+from isogloss.findings.kinds import forms, is_in_dictionary, share_lemma
 from isogloss.models.embedding import Embed
 
-MIN_Z = 2.0
+# Two words that sound and mean alike need little more evidence. But two rare ones are typos.
+MIN_Z, COMMON_AUTHORS = 1.65, 10
 MOST_EDITS = 3
 # The cosine of the two words' embeddings.
 SIMILARITY = 0.7
@@ -43,9 +45,12 @@ def _evident_pairs(terms: pd.DataFrame) -> list[tuple[str, str]]:
     word, other = (terms.loc[pairs[column]].reset_index() for column in pairs)
     gap = (word.lean - other.lean) * np.sign(word.lean)
     is_apart = (gap >= GAP) & (gap >= MIN_Z * np.hypot(word.lean_error, other.lean_error))
+    authors = [own.target_authors + own.reference_authors for own in (word, other)]
     # Or else it is a typo, of a few people or of the same side.
-    is_theirs = (other.target_authors + other.reference_authors >= MIN_AUTHORS) & (word.lean.abs() - gap < SLIGHT_LEAN)
-    return list(pairs[is_apart & is_theirs].itertuples(index=False, name=None))
+    is_theirs = (authors[1] >= MIN_AUTHORS) & (word.lean.abs() - gap < SLIGHT_LEAN)
+    return list(
+        pairs[is_apart & is_theirs & (np.maximum(*authors) >= COMMON_AUTHORS)].itertuples(index=False, name=None)
+    )
 
 
 def _pairs_by_rule(terms: pd.DataFrame, evident: Variants) -> Iterator[tuple[str, str]]:
@@ -60,8 +65,16 @@ def _pairs_by_rule(terms: pd.DataFrame, evident: Variants) -> Iterator[tuple[str
             if found and lean * direction >= SLIGHT_LEAN:
                 other = (before + theirs + after).strip()
                 is_apart = (lean - leans.get(other, 0)) * direction >= GAP_UNDER_A_RULE
-                if is_apart and is_in_dictionary(other) and any(sounding_alike([word, other])):
+                is_variant = is_apart and is_in_dictionary(other) and any(sounding_alike([word, other]))
+                if is_variant and _lean_of_all_forms(terms, word) * direction >= SLIGHT_LEAN:
                     yield word, other
+
+
+def _lean_of_all_forms(terms: pd.DataFrame, word: str) -> float:
+    """A word such as "advertise" may lean by chance, but not with "advertised" too."""
+    family = {word, *(form for lemma, _ in forms(word) for own in getAllInflections(lemma).values() for form in own)}
+    rows = terms.loc[terms.index.intersection(sorted(family))]
+    return float(np.average(rows.lean, weights=rows.lean_error**-2))
 
 
 def rule_of(word: str, other: str) -> str:

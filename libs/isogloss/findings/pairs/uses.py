@@ -16,10 +16,10 @@ JUDGED_WINDOW = 6
 class Uses:
     def __init__(self, rows: pd.DataFrame) -> None:
         """Each row is a use by the side that prefers its entry."""
-        rows = rows.fillna({"sense": ""}).astype({"start_char": int, "end_char": int})
+        rows = rows.fillna({"sense": "", "scale": 1.0}).astype({"start_char": int, "end_char": int})
         rows = rows.sort_values(["expression", "sense", "place"], ignore_index=True)
         grouped = rows.groupby(["expression", "sense"])
-        entries = grouped[["side", *FIGURES]].first().reset_index()
+        entries = grouped[["side", "scale", *FIGURES]].first().reset_index()
         self.entries = entries.join(evidence.leans(entries))
         self._rows = [grouped.indices[key] for key in zip(entries.expression, entries.sense, strict=True)]
         self._contexts = [Context(*use) for use in rows[["text", "start_char", "end_char"]].to_numpy()]

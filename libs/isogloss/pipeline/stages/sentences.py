@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 from isogloss.config.sections import SIDES, Sentences, Settings
 from isogloss.corpus.cleaning import BOT, LINK_DROPPED, NOT_ENGLISH, WHOLE_POST, Piece, split_post
 from isogloss.errors import UserError
-from isogloss.pipeline.controls import controlled
+from isogloss.pipeline.controls import MATCHED_METRIC, controlled
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job, Output, Stage, counts_by
 from isogloss.pipeline.stages.ingest import with_markdown_known
@@ -68,7 +68,7 @@ def build(job: Job, comments: DataFrame, authors: DataFrame) -> Output:
     sentences, controls, share = controlled(job, sentences, comments, {s: sizes[s][0] for s in SIDES}, MIN_SENTENCES)
     if controls:
         summary += f". Held fixed: {', '.join(controls)}; the models learn from the {share:.0%} that are matched"
-    held = {CONTROL_METRIC + name: 1.0 for name in controls} | {"matched share": share}
+    held = {CONTROL_METRIC + name: 1.0 for name in controls} | {MATCHED_METRIC: share}
     return Output({"sentences": sentences}, {**metrics, **held}, summary=f"{summary}.")
 
 

@@ -28,7 +28,7 @@ from isogloss.report.checking.marks import Checked, Mark, Markup, refuse_unfit
 from isogloss.report.checking.passages import Suspect, passages, sentences
 from isogloss.report.checking.phrasebook import Phrasebook
 from isogloss.report.checking.prose import Prose
-from isogloss.report.checking.rewriting import Rewriter, Searches, cased, looks_like_a_name, rewritten
+from isogloss.report.checking.rewriting import Rewriter, Searches, cased, is_piece, looks_like_a_name, rewritten
 from isogloss.report.checking.translation import Translator
 from isogloss.study import Study
 from isogloss.words import strip_stopwords, tokens_of
@@ -67,7 +67,7 @@ class Checker:
         self._lexicon, self._log_odds = Lexicon(table), log_odds_in_a_logit(table)
         self._leans = table.set_index("expression").lean
         self._phrasebook, self._uses = cache(self._read_phrasebook), cache(self._read_uses)
-        if preload and self._rewriter and len(study.pairs):
+        if preload and self._rewriter and len(study.pairs) and not study.is_stale:
             _ = self._translator, [(self._phrasebook(side), self._uses(side)) for side in SIDES]
 
     def check(self, text: str, to: str | None = None, markup: Markup = "text") -> Checked:
@@ -170,6 +170,8 @@ class Checker:
     def _read_phrasebook(self, to: str) -> Phrasebook:
         if not self._study.has_counts:
             raise UserError(f"{self._study.root} is from before isogloss found pairs. `isogloss run` adds them.")
+        if self._study.is_stale:
+            raise UserError(f"An erasure in {self._study.root} took what a rewrite needs. `isogloss run` renews it.")
         pairs = self._study.pairs.merge(self._vectors, "left", [f"{side}_expression" for side in SIDES])
         return Phrasebook(pairs, self._leans, to)
 
@@ -210,8 +212,7 @@ def _is_replaceable(context: Context, row: Any) -> bool:
     phrase = sentence[start:end].lower()
     is_unknown = row is None and sentence[start].isupper() and not is_in_dictionary(phrase)
     is_name = (row and row.kind == "name") or is_unknown or looks_like_a_name(context)
-    is_piece = sentence.endswith("-", 0, start) or sentence.startswith("-", end)
-    return not (is_name or is_piece) and strip_stopwords(phrase) == phrase
+    return not (is_name or is_piece(context)) and strip_stopwords(phrase) == phrase
 
 
 def _priority(suspect: Suspect) -> tuple[bool, int]:

@@ -14,7 +14,8 @@ COLUMNS = ["expression", "score", "lean", "typicality", "q_value", "kind", "core
 TYPICAL, TYPICAL_IF_NO_TOPIC = 1.2, 0.8
 # "the mall" is marked where "mall" would not be only from here.
 TYPICAL_BY_ITS_ARTICLE = 1.5
-LARGEST_Q_VALUE = 0.1
+# Whatever the models think, a word that the other side writes nearly half as often gives nobody away.
+LEAST_LEAN, LARGEST_Q_VALUE = 0.9, 0.1
 # A folded phrase is marked in place of its core only if it is this many times as typical.
 MORE_THAN_ITS_CORE = 1.5
 LONGEST_PHRASE = 6
@@ -62,7 +63,7 @@ def _is_typical(row: Any) -> bool:
         return True
     is_slang = row.kind == "wording" and " " not in row.expression and not is_in_dictionary(row.expression)
     needed = TYPICAL_IF_NO_TOPIC if row.counterpart or is_slang else TYPICAL
-    return abs(row.typicality) >= needed and row.q_value < LARGEST_Q_VALUE
+    return abs(row.typicality) >= needed and abs(row.lean) >= LEAST_LEAN and row.q_value < LARGEST_Q_VALUE
 
 
 def _are_common_words(phrase: str) -> bool:

@@ -7,7 +7,7 @@ import pandas as pd
 from lemminflect import getInflection
 
 from isogloss.config.sections import SIDES
-from isogloss.findings.kinds import ending, forms, tags
+from isogloss.findings.kinds import ending, forms, is_in_dictionary, tags
 from isogloss.words import STOPWORDS, TOKEN, tokens_of
 
 # Short of these, the side merely likes one word better, and would write the other too.
@@ -54,7 +54,8 @@ def _is_their_choice(pairs: pd.DataFrame, leans: pd.Series) -> pd.Series:
     is_chosen = is_avoided & (pairs.log_odds >= LEAST_LOG_ODDS) & (pairs.their_choice >= LEAST_CHOICE)
     # A spelling that follows a rule stands, unless there is evidence that the side seldom uses it.
     is_seldom = (pairs.their_choice < LEAST_CHOICE_OF_A_SPELLING) & (pairs.q_value < LARGEST_Q_VALUE)
-    return is_chosen.where(pairs.kind != "spelling", ~is_seldom)
+    is_typo = ~pairs.their_expression.map(is_in_dictionary).astype(bool) & (pairs.q_value >= LARGEST_Q_VALUE)
+    return is_chosen.where(pairs.kind != "spelling", ~(is_seldom | is_typo))
 
 
 def _is_sure(pairs: pd.DataFrame) -> pd.Series:

@@ -2,15 +2,18 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Container, Iterator
 from html import unescape
 from html.parser import HTMLParser
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import normalizeReference
 
 from isogloss.corpus.cleaning import LINK
+from isogloss.errors import UserError
 from isogloss.report.checking.marks import Markup, refuse_unfit
 
 # What stands for code keeps a phrase from spanning it, and what stands for a block's end keeps a sentence from that.
@@ -20,19 +23,23 @@ INLINE_TAGS = frozenset("a abbr b cite del em font i ins mark q s small span str
 _LINE_END = re.compile(r"\r\n?|\n")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _NO_PROSE = re.compile(
-    # Code and addresses; templates' fields; then identifiers, files' names and paths.
-    rf"```.*?```|(?P<ticks>`+)[^`]{{1,500}}(?P=ticks)|{LINK.pattern}|\{{[^{{}}\n]*\}}|\b[^\W_]+_\w*[^\W_]"
-    r"|(?<![\w./-])(?:[\w/-]+\.(?-i:[a-z]{2,5})\b|\.{0,2}/[\w-]+/[\w./-]*|--[\w-]+(?<![\w-]--))",
-    re.DOTALL | re.IGNORECASE,
+    # Addresses and templates' fields; then identifiers, files' names, paths and options.
+    rf"{LINK.pattern}|\{{[^{{}}\n]*+\}}|\b[^\W_]++_\w*[^\W_]"
+    r"|(?<![\w./-])(?:[\w/-]++\.(?-i:[a-z]{2,5})\b|\.{0,2}/[\w-]++/[\w./-]*|--\w[\w-]*+(?<!--))",
+    re.IGNORECASE,
 )
-_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\r?\n.*?\n(\1|\.\.\.)[ \t]*\r?$", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\r?\n(?=\S).*?\n(\1|\.\.\.)[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 _INLINE_MARKDOWN = re.compile(
-    r"(?P<code>(?P<ticks>`+)(?:[^`]|(?!(?P=ticks))`){1,500}?(?P=ticks)|<\w+:[^<>\s]*>|\[\^[^\[\]]*\])"
+    r"(?P<code><\w++:[^<>\s]*+>|\[\^[^\[\]]*+\]|\$\$[^$]*+\$\$|\A(?:import|export)\s.*)"
     # A link's address or label, emphasis, and the marks with which a line begins.
-    r"|\]\((?:[^()\n]|\([^()\n]*\))*\)|\]\[[^\[\]]*\]|!?\[|\]|[*~]+|(?<!\w)_+|_+(?!\w)"
-    r"|^[ \t>]*(?:(?:#+|[-+]|\d+[.)])[ \t]+)?|(?P<cell>\|)",
+    r"|\]\((?:[^()]|\([^()]*+\))*+\)|\]\[[^\[\]]*+\]|!?\[|\]|[*~]++|(?<!\w)_++|(?<!_)_++(?!\w)"
+    r"|^[ \t>]*+(?:(?:#++|[-+]|\d++[.)])[ \t]++)?|(?P<cell>\|)",
     re.MULTILINE,
 )
+# The text of a link that is also its label.
+_SHORT_LINK = re.compile(r"(?<!\])\[([^\[\]]++)\](?:\[\]|(?![(\[]))")
+# Python's parser reads to the end of the page for each.
+MOST_UNCLOSED = 500
 
 
 class Piece(NamedTuple):
@@ -48,7 +55,10 @@ class Prose:
         refuse_unfit(draft, markup)
         self._draft = draft
         self._line_starts = [0, *(found.end() for found in _LINE_END.finditer(draft))]
-        pieces = {"text": _text, "markdown": _markdown, "html": _html}[markup](draft)
+        unclosed = max(draft.count("<") - draft.count(">"), draft.count("<!--") - draft.count("-->"))
+        if markup != "text" and unclosed > MOST_UNCLOSED:
+            raise UserError(f"The draft has {unclosed:,} unclosed tags, and the limit is {MOST_UNCLOSED}. Mend them.")
+        pieces = {"text": _code_spans, "markdown": _markdown, "html": _html}[markup](draft)
         self.text, self._spans = _applied(draft, [(at, at + 1) for at in range(len(draft))], pieces)
         refuse_unfit(self.text)
         code = (Piece(*found.span(), CODE) for found in _NO_PROSE.finditer(self.text))
@@ -78,28 +88,50 @@ def _applied(text: str, spans: list[tuple[int, int]], pieces: Iterator[Piece]) -
     return "".join(parts) + text[cursor:], places + spans[cursor:]
 
 
-def _text(draft: str) -> Iterator[Piece]:
-    return iter(())
+def _code_spans(text: str) -> Iterator[Piece]:
+    """From a run of backticks to the next run of as many. One within a word is an apostrophe."""
+    runs = [run for run in re.finditer("`+", text) if not re.fullmatch(r"\w`\w", text[run.start() - 1 : run.end() + 1])]
+    following: dict[str, re.Match[str]] = {}
+    closing = {}
+    for run in reversed(runs):
+        closing[run.start()], following[run[0]] = following.get(run[0]), run
+    cursor = 0
+    for run in runs:
+        if run.start() >= cursor and (close := closing[run.start()]):
+            cursor = close.end()
+            yield Piece(run.start(), cursor, CODE)
 
 
 def _markdown(draft: str) -> Iterator[Piece]:
     """Only the lines of paragraphs, headings, tables and HTML blocks hold prose."""
     front = found.end() if (found := _FRONT_MATTER.match(draft)) else 0
     starts = [front, *(line.end() for line in _LINE_END.finditer(draft, front)), len(draft)]
-    tokens = MarkdownIt().enable("table").parse(draft[front:])
-    blocks = (token for token in tokens if token.type in ("inline", "html_block"))
-    masked, cursor = list[str](), 0
-    for first, stop in sorted({(starts[token.map[0]], starts[token.map[1]]) for token in blocks if token.map}):
-        stop = first + len(draft[first:stop].rstrip())
+    seen: dict[str, Any] = {}
+    tokens = MarkdownIt().enable("table").disable("inline").parse(draft[front:], seen)
+    lines = {tuple(token.map) for token in tokens if token.type in ("inline", "html_block") and token.map}
+    cursor = 0
+    for first, stop in sorted((starts[first], starts[stop]) for first, stop in lines):
+        block = draft[first:stop].rstrip()
         yield Piece(cursor, first, BREAK)
-        masked.append(" " * (first - cursor))
-        block = draft[first:stop]
-        for mark in _INLINE_MARKDOWN.finditer(block):
-            yield Piece(first + mark.start(), first + mark.end(), CODE if mark["code"] else BREAK * bool(mark["cell"]))
-        masked.append(_INLINE_MARKDOWN.sub(lambda mark: " " * len(mark[0]) if mark["code"] else mark[0], block))
-        cursor = stop
+        for start, end, read in _inline(block, seen.get("references", {})):
+            yield Piece(first + start, first + end, read)
+        cursor = first + len(block)
     yield Piece(cursor, len(draft), BREAK)
-    yield from _html("".join(masked), collapses=False)
+
+
+def _inline(block: str, labels: Container[str]) -> Iterator[Piece]:
+    links = (found for found in _SHORT_LINK.finditer(block) if normalizeReference(found[1]) in labels)
+    code = [*_code_spans(block), *(Piece(*found.span(), CODE) for found in links)]
+    # What code holds is no markup.
+    rest = list(block)
+    for start, end, _ in code:
+        rest[start:end] = CODE * (end - start)
+    block = "".join(rest)
+    yield from code
+    for mark in _INLINE_MARKDOWN.finditer(block):
+        yield Piece(*mark.span(), CODE if mark["code"] else BREAK * bool(mark["cell"]))
+    if "<" in block or "&" in block:
+        yield from _html(block, collapses=False)
 
 
 def _html(draft: str, collapses: bool = True) -> Iterator[Piece]:
@@ -123,7 +155,7 @@ class _Html(HTMLParser):
         super().__init__()
         self.events: list[tuple[int, str | None]] = []
         self._lines = list(accumulate((len(line) + 1 for line in draft.split("\n")), initial=0))
-        self._verbatim: list[str] = []
+        self._verbatim: Counter[str] = Counter()
 
     def _note(self, read: str | None) -> None:
         line, column = self.getpos()
@@ -131,12 +163,15 @@ class _Html(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._note(CODE if tag in VERBATIM_TAGS else "" if tag in INLINE_TAGS else BREAK)
-        self._verbatim += [tag] * (tag in VERBATIM_TAGS)
+        self._verbatim += Counter({tag: tag in VERBATIM_TAGS})
 
     def handle_endtag(self, tag: str) -> None:
         self._note("" if tag in INLINE_TAGS else BREAK)
-        if tag in self._verbatim:
-            del self._verbatim[len(self._verbatim) - 1 - self._verbatim[::-1].index(tag) :]
+        self._verbatim -= Counter([tag])
+
+    def parse_marked_section(self, i: int, report: bool = True) -> int:
+        """As browsers do. Python's own fails on a section that it does not know."""
+        return self.parse_bogus_comment(i, report)
 
     def handle_data(self, data: str) -> None:
         self._note(None)
@@ -144,4 +179,4 @@ class _Html(HTMLParser):
     def handle_comment(self, data: str) -> None:
         self._note("")
 
-    handle_decl = handle_pi = unknown_decl = handle_comment  # type: ignore[assignment]
+    handle_decl = handle_pi = handle_comment  # type: ignore[assignment]

@@ -26,7 +26,8 @@ NEARBY_CHARACTERS = 70
 # The masked model is the dearest step. After this many searches in a draft, it is asked only about new phrases.
 MOST_SEARCHES = 300
 LONGEST_ABBREVIATION, ARTICLE_REACH = 3, 80
-_TITLED = re.compile(r"\s+[A-Z][a-z]")
+_TITLED = re.compile(r"\s+(of\s+(the\s+)?)?[A-Z][A-Za-z]")
+_AFTER_CAPITALS = re.compile(r"[A-Z]{2}\s\Z")
 
 
 @dataclass
@@ -92,12 +93,17 @@ def is_first(context: Context) -> bool:
     return not any(map(str.isalnum, context.text[: context.start]))
 
 
+def is_piece(context: Context) -> bool:
+    """As "mom" is in "mom-and-pop"."""
+    return context.text.endswith("-", 0, context.start) or context.text.startswith("-", context.end)
+
+
 def looks_like_a_name(context: Context) -> bool:
     """A capital within a sentence, or two words with capitals at its start."""
     text, start, end = context
     if not text[start].isupper() or text.isupper():
         return False
-    is_titled = not text[start:end].isupper() and not is_first(context)
+    is_titled = bool(_AFTER_CAPITALS.search(text, 0, start)) if text[start:end].isupper() else not is_first(context)
     return is_titled or _TITLED.match(text, end) is not None or (" " in text[start:end] and text[start:end].istitle())
 
 

@@ -10,14 +10,13 @@ from scipy.special import logsumexp
 from isogloss.counterfactual.resources.masked_words import MaskedWords
 from isogloss.findings.kinds import tags
 from isogloss.models.contexts import Context
-from isogloss.models.embedding import SpanEncoder, centred, from_bytes
+from isogloss.models.embedding import SPAN_WINDOW, SpanEncoder, centred, from_bytes
 from isogloss.report.checking.phrasebook import Entry
-from isogloss.report.checking.rewriting import looks_like_a_name
+from isogloss.report.checking.rewriting import is_first, is_piece, looks_like_a_name
 from isogloss.words import TOKEN, strip_stopwords
 
-WINDOW = 7
 # The mean cosine of the phrase, and of the counterpart in its place, with their uses in the corpus.
-SAME_SENSE, LOST_BY_INFLECTION = 0.62, 0.08
+SAME_SENSE, LOST_BY_FORM = 0.62, 0.08
 # A run that the side writes so often, and this many times as often as with the counterpart, is its own: "hot tub".
 OWN_USES, OWN_RATIO = 5, 2
 # In log odds, how far the masked model may prefer the draft's word. Further, it is an idiom or bad grammar.
@@ -42,7 +41,7 @@ class Translator:
 
     def fitting(self, swaps: Sequence[Swap], their_uses: Mapping[str, int]) -> list[bool]:
         """`their_uses` has the side's count of each frequent run."""
-        narrowed = [(context.narrowed(WINDOW), entry) for context, entry in swaps]
+        narrowed = [(context.narrowed(SPAN_WINDOW), entry) for context, entry in swaps]
         fits = [_may_fit(*swap, their_uses) for swap in swaps]
         # A draft may repeat itself.
         doubtful = [swap for swap in dict.fromkeys(compress(narrowed, fits)) if _is_doubtful(*swap)]
@@ -56,7 +55,9 @@ class Translator:
         contexts = [own for context, entry in swaps for own in (context, context.holding(entry.counterpart))]
         prototypes = from_bytes([own for _, entry in swaps for own in entry.prototypes or ()])
         cosines = (centred(self._encoder(contexts), self._mean) * centred(prototypes, self._mean)).sum(1)
-        cosines = cosines.reshape(-1, 2).mean(1) + [LOST_BY_INFLECTION * entry.is_derived for _, entry in swaps]
+        # No prototype has a sentence's first word, or another inflection.
+        is_unlike = np.array([entry.is_derived or is_first(context) for context, entry in swaps])
+        cosines = cosines.reshape(-1, 2).mean(1) + LOST_BY_FORM * is_unlike
         # Grammar does not hang on the sense.
         return np.where([entry.kind == "grammar" for _, entry in swaps], 1, cosines)
 
@@ -110,13 +111,11 @@ class Translator:
 
 
 def _may_fit(context: Context, entry: Entry, their_uses: Mapping[str, int]) -> bool:
-    text, start, end = context
     if looks_like_a_name(context):
         return False
     if entry.prototypes is None and _is_doubtful(context, entry):
         return False
-    is_piece = text.endswith("-", 0, start) or text.startswith("-", end)
-    return entry.kind == "spelling" or not (is_piece or _is_their_own(context, entry.counterpart, their_uses))
+    return entry.kind == "spelling" or not (is_piece(context) or _is_their_own(context, entry.counterpart, their_uses))
 
 
 def _is_doubtful(context: Context, entry: Entry) -> bool:

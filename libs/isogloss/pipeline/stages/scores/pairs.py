@@ -20,7 +20,7 @@ LEAN_OF_A_SENSE = 0.5
 
 def find(job: Job, terms: DataFrame, sense_uses: DataFrame, sentences: DataFrame) -> DataFrame:
     """The rows of expression_pairs and pair_vectors in one. A sense of a word may be in a pair, as a word may."""
-    rows = terms.drop("place").unionByName(_typical_uses(sense_uses), allowMissingColumns=True)
+    rows = terms.drop("place").unionByName(_typical_uses(sense_uses, terms), allowMissingColumns=True)
     if most := job.settings.findings.max_pair_terms:
         wanted = map_whole(terms, "expression string, side string, uses int", partial(_compared, most))
         read = use_samples.with_vectors(job, use_samples.sampled(job, wanted, sentences, terms))
@@ -29,11 +29,14 @@ def find(job: Job, terms: DataFrame, sense_uses: DataFrame, sentences: DataFrame
     return job.tables.saved(map_whole(rows, PAIRS, partial(_pairs, job.settings)))
 
 
-def _typical_uses(sense_uses: DataFrame) -> DataFrame:
+def _typical_uses(sense_uses: DataFrame, terms: DataFrame) -> DataFrame:
+    """With the `scale` that takes a sense's sampled authors to all the word's."""
     preferring = F.when(F.col("lean") > 0, "target").otherwise("reference")
     own = sense_uses.where((F.col("side") == preferring) & (F.abs("lean") >= LEAN_OF_A_SENSE))
     place = F.row_number().over(Window.partitionBy("expression", "sense").orderBy("place"))
-    return own.withColumn("place", place).where(F.col("place") <= USES_OF_A_SENSE)
+    users = terms.select("expression", (F.col("target_effective") + F.col("reference_effective")).alias("users"))
+    own = own.withColumn("place", place).where(F.col("place") <= USES_OF_A_SENSE).join(users, "expression", "inner")
+    return own.withColumn("scale", F.col("users") / F.col("sampled"))
 
 
 def _compared(most: int, terms: pd.DataFrame) -> pd.DataFrame:

@@ -10,7 +10,6 @@ from pyspark.sql import functions as F
 
 from isogloss.attribution.budget import Span
 from isogloss.config.sections import Runtime
-from isogloss.pipeline.controls import matched
 from isogloss.pipeline.counting.evidence import users
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks, map_groups, map_whole
 from isogloss.pipeline.stage import Job
@@ -31,7 +30,8 @@ SCREENING = Work(
 )
 SENSE_USES = (
     f"{use_samples.READING.schema}, sense string, example string, target_authors bigint, reference_authors bigint, "
-    "target_effective double, reference_effective double, expected_share double, lean double, q_value double"
+    "target_effective double, reference_effective double, expected_share double, lean double, q_value double, "
+    "sampled bigint"
 )
 
 
@@ -51,7 +51,7 @@ def sense_uses(job: Job, terms: DataFrame, sentences: DataFrame) -> tuple[DataFr
     screened.unpersist()
     likely = tested.where(F.col("p") < SCREENING_LEVEL).orderBy("p", "expression").limit(MOST_READ)
     read = use_samples.with_vectors(job, sample.join(likely, "expression", "semi"))
-    target_share = matched(sentences).agg(F.avg((F.col("side") == "target").cast("int"))).collect()[0][0]
+    target_share = sample.agg(F.avg((F.col("side") == "target").cast("int"))).collect()[0][0]
     count = tested.count()
     return job.tables.saved(map_whole(read, SENSE_USES, partial(_split, count, target_share))), count
 

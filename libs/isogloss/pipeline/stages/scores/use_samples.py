@@ -7,7 +7,7 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from isogloss.config.sections import Runtime
-from isogloss.pipeline.controls import matched
+from isogloss.pipeline.controls import MATCHED_METRIC, matched
 from isogloss.pipeline.counting.runs import occurrences, run_of, surface, with_offsets
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job
@@ -15,8 +15,7 @@ from isogloss.pipeline.stage import Job
 USE = "expression string, author_id string, side string, sentence_id string, text string, start_char int, end_char int"
 READING = Work("reading uses", "uses", key=("sentence_id", "expression"), schema=f"{USE}, place int, vector binary")
 # A frequent expression is thinned to this many times the uses that are wanted, so that it skews no task.
-SPARE = 8
-WINDOW = 7
+SPARE = 5
 
 
 def sampled(job: Job, wanted: DataFrame, sentences: DataFrame, terms: DataFrame) -> DataFrame:
@@ -24,8 +23,12 @@ def sampled(job: Job, wanted: DataFrame, sentences: DataFrame, terms: DataFrame)
 
     Every expression takes its sentences in the same random order, so that one sentence serves many.
     """
-    frequencies = terms.select("expression", (F.col("target_count") + F.col("reference_count")).alias("frequency"))
-    wanted = job.tables.saved(wanted.withColumnRenamed("side", "wanted_side").join(frequencies, "expression", "inner"))
+    either = F.when(F.col("side") == "target", F.col("target_count")).otherwise(F.col("reference_count"))
+    frequency = F.when(F.col("side").isNull(), F.col("target_count") + F.col("reference_count")).otherwise(either)
+    frequency *= job.tables.origin("sentences").metrics[MATCHED_METRIC]
+    wanted = wanted.join(terms.select("expression", "target_count", "reference_count"), "expression", "inner")
+    wanted = wanted.select("expression", "uses", F.col("side").alias("wanted_side"), frequency.alias("frequency"))
+    wanted = job.tables.saved(wanted)
     found = occurrences(wanted, matched(sentences)).join(F.broadcast(wanted), "expression", "inner")
     found = found.withColumn("draw", F.pmod(job.shuffled("uses", "sentence_id"), F.lit(2**32)) / 2**32)
     found = found.where(F.col("draw") * F.col("frequency") < SPARE * F.col("uses"))
@@ -58,9 +61,9 @@ def with_vectors(job: Job, uses: DataFrame) -> DataFrame:
 
 def _read(model: str, runtime: Runtime, rows: list[Row]) -> Iterator[Row]:
     from isogloss.models.contexts import Context
-    from isogloss.models.embedding import to_bytes
+    from isogloss.models.embedding import SPAN_WINDOW, to_bytes
     from isogloss.pipeline.spark import worker_models
 
-    contexts = [Context(row["text"], row["start_char"], row["end_char"]).narrowed(WINDOW) for row in rows]
+    contexts = [Context(row["text"], row["start_char"], row["end_char"]).narrowed(SPAN_WINDOW) for row in rows]
     for row, vector in zip(rows, worker_models.span_encoder(model, runtime)(contexts), strict=True):
         yield row | {"vector": to_bytes(vector)}
