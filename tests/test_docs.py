@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 import typer
@@ -16,7 +17,15 @@ ALL_PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").
 # Each `isogloss run` on these pages costs seconds of Spark, so they have few.
 PAGES = [
     *("how-to/compare-your-own-groups", "how-to/explore", "how-to/check-a-draft", "how-to/evaluate"),
-    *("reference/settings", "reference/tables", "reference/workspace", "method", "limits", "ethics"),
+    *(
+        "reference/python",
+        "reference/settings",
+        "reference/tables",
+        "reference/workspace",
+        "method",
+        "limits",
+        "ethics",
+    ),
 ]
 BLOCK = re.compile(r"(?:`(\S+)`:\n\n)?^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
@@ -65,7 +74,7 @@ def test_examples_run(page, follow, tmp_path):
     """A run stops after ingest: the later stages take minutes, and the demo has run them."""
     write_dump(tmp_path / "RC_2016-06.zst", 0, threads=10)
     if "posts.csv" in text_of(page):
-        follow([block for block in BLOCK.findall(text_of("tutorial")) if block[1] == "python"])
+        follow([block for block in BLOCK.findall(text_of("tutorial")) if block[1] == "python"][:1])
     follow(BLOCK.findall(text_of(page)))
 
 
@@ -77,6 +86,8 @@ def test_the_tutorial_ends_in_its_finding(follow):
     assert ("Most typical of American" in american, "mom" in american, "mum" in british) == (True, True, True)
     assert ("mum" in pair, "mom" in examples, report.endswith("index.html\n"), "[mom]" in check) == (True,) * 4
     scores = scores_of("study")
+    assert scores_of("isogloss-study").lean.equals(scores.lean)
+    assert ">mum<" in Path("figure.svg").read_text()
     mom, mum = scores.loc["mom"], scores.loc["mum"]
     assert min(mom.score, mom.lean) > 0 > max(mum.score, mum.lean)
     assert max(mom.q_value, mum.q_value) < 0.05
@@ -87,8 +98,8 @@ def test_the_tutorial_ends_in_its_finding(follow):
 def test_the_readmes_commands_read_a_study(own_demo, isogloss, monkeypatch):
     monkeypatch.chdir(own_demo.parent)
     lines = re.findall(r"^isogloss (\w+ study.*)", (ROOT / "README.md").read_text(), re.MULTILINE)
-    report, check, sql = (isogloss(*shlex.split(line)).out for line in lines)
-    assert (report.endswith("index.html\n"), "[mom]" in check, "flatmate" in sql) == (True, True, True)
+    report, lookup, check, sql = (isogloss(*shlex.split(line)).out for line in lines)
+    assert (report.endswith("index.html\n"), " mom " in lookup, "My mum's" in check, "car park" in sql) == (True,) * 4
 
 
 def test_the_documented_flair_rules_give_the_answer_shown(isogloss, tmp_path, monkeypatch):

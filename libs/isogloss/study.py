@@ -1,154 +1,86 @@
-"""A finished workspace, read without Spark."""
+"""A study, for notebooks and programs. Nothing here starts Spark."""
 
-import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from isogloss import listing
-from isogloss.config.loading import load_settings
-from isogloss.config.sections import SIDES, Settings
-from isogloss.errors import UserError
-from isogloss.progress import log
-from isogloss.workspace import access, delta
-from isogloss.workspace.delta import Origin
+from isogloss.report.checking.marks import Checked, Markup
+from isogloss.results import Results
+from isogloss.workspace.access import writing
 from isogloss.workspace.folder import Workspace
-from isogloss.workspace.migrations import FORMAT_1_METHOD
-from isogloss.workspace.schemas import columns
 from isogloss.workspace.storage import Location
-from isogloss.workspace.storage.addresses import locate, storage_errors
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# Those that shape the models and scores. Spark's are left out, since they may hold keys.
-RECORDED_SECTIONS = ("sentences", "filter", "classifier", "phrases", "scoring", "findings")
-CHANCE_METRIC = "p-value against chance"
-CONTROL_METRIC = "control: "
-CHANCE_LEVEL = 0.01
+    from isogloss.report.checking.checker import Checker
+    from isogloss.report.concordance import Concordance
+    from isogloss.report.html.figure import Figure
 
 
-def beats_chance(p_value: float) -> bool:
-    return p_value < CHANCE_LEVEL
-
-
-def study_text(settings: Settings, origins: Mapping[str, Origin], metrics: list[dict[str, Any]]) -> str:
-    """Later runs may stop early, and leave the scores among newer tables. This tells what they came from."""
-    used = {f"{section}.{key}": value for section in RECORDED_SECTIONS for key, value in settings.get(section).items()}
-    used |= {key: settings.get(key) for key in ("seed", "runtime.precision")}
-    content = {
-        "names": {side: settings.groups.side(side).name for side in SIDES},
-        "settings": used,
-        "makings": {table: _provenance(origin) for table, origin in origins.items()},
-        "metrics": metrics,
-    }
-    return json.dumps(content, indent=1)
-
-
-def _provenance(origin: Origin) -> list[str | None]:
-    return [origin.fingerprint, origin.training_run]
-
-
-@dataclass(frozen=True)
-class Study:
-    root: Location
-    # Of the two sides.
-    names: dict[str, str]
-    # The settings of the run that made the scores, as `--set` takes them.
-    overrides: list[str]
-    # That run's figures, by stage and name.
-    metrics: dict[tuple[str, str], float]
-    # For each stage's table, the fingerprint and the training run that the scores came from.
-    provenance: dict[str, list[Any]]
-
-    @classmethod
-    def at(cls, location: "str | Location") -> "Study":
-        workspace = Workspace(root := locate(str(location)))
-        access.reading(workspace)
-        with storage_errors(str(root)):
-            if not workspace.study_file.is_file():
-                raise UserError(f"{root} holds no finished run. Give the --out folder of one that reached scores.")
-            if workspace.erasing.exists():
-                raise UserError(f"An erasure in {root} is not complete. Run `isogloss forget` again first.")
-            content = json.loads(workspace.study_file.read_text(encoding="utf-8"))
-        settings = FORMAT_1_METHOD | content["settings"]
-        used = [f"{key}={'null' if value is None else value}" for key, value in settings.items()]
-        metrics = {(row["stage"], row["name"]): row["value"] for row in content["metrics"]}
-        study = cls(root, content["names"], used, metrics, content["makings"])
-        if study.is_stale:
-            log.warning("The scores are stale: they rest on text that has been forgotten. `isogloss run` renews them.")
-        return study
-
-    def side_named(self, name: str) -> str:
-        """target or reference, from that word or from the side's name."""
-        for side, own in self.names.items():
-            if name.strip().casefold() in (side, own.casefold()):
-                return side
-        choices = " or ".join(f"{side} ({own})" for side, own in self.names.items())
-        raise UserError(f"There is no side '{name}'. Choose {choices}.")
-
-    def require_unchanged(self, *tables: str) -> None:
-        for table in tables:
-            if _provenance(self.origin(table)) != self.provenance[table]:
-                raise UserError(f"A later run changed {table} and stopped before the scores. Run it to the end.")
-
-    def settings(self, overrides: Sequence[str] = ()) -> Settings:
-        return load_settings(overrides=[*self.overrides, *overrides])
-
-    def table(self, name: str, columns: list[str] | None = None) -> "pd.DataFrame":
-        """The whole table in memory, so not for those that grow with the corpus."""
-        return delta.read(Workspace(self.root).table(name), columns).to_pandas()
-
-    def table_if_any(self, name: str) -> "pd.DataFrame":
-        """For a table that a study of format 1 lacks."""
-        import pandas as pd
-
-        return self.table(name) if Workspace(self.root).has_table(name) else pd.DataFrame(columns=columns(name))
-
-    def origin(self, name: str) -> Origin:
-        if not (state := delta.state_of(Workspace(self.root).table(name))):
-            raise UserError(f"{self.root} has lost its table {name}. `isogloss run` makes it again.")
-        return state.origin
+class Study(Results):
+    """`isogloss.mine` gives one, and `Study.at(folder)` opens one. `pairs` and `senses` are DataFrames too."""
 
     @property
-    def has_counts(self) -> bool:
-        """A study of format 1 has none."""
-        return "expression_counts" in self.provenance
+    def expressions(self) -> "pd.DataFrame":
+        """From the most typical of the target to that of the reference: the scores or, with none, the counts."""
+        return self.findings().sort_values("rank", ignore_index=True)
 
     @property
-    def controls(self) -> list[str]:
-        """What was held fixed."""
-        return [name.removeprefix(CONTROL_METRIC) for _, name in self.metrics if name.startswith(CONTROL_METRIC)]
+    def groups(self) -> "pd.DataFrame":
+        """What is typical of each country or value, against all the others."""
+        return self.table_if_any("expression_groups").sort_values(["group", "rank"], ignore_index=True)
 
-    @property
-    def is_stale(self) -> bool:
-        return bool(self.origin("expression_scores").stale_since)
+    def concordance(self, expression: str) -> "pd.DataFrame":
+        """Every occurrence of any run of words: `left`, `keyword` and `right`, with its side, group and year."""
+        return self._looked_up(expression).lines
 
-    @property
-    def found_difference(self) -> bool:
-        return beats_chance(self.metrics["classifier", CHANCE_METRIC])
+    def usage(self, expression: str, by_year: bool = False) -> "pd.DataFrame":
+        """Each group's occurrences and authors, and its rate in a million words and marks."""
+        return self._looked_up(expression).usage(by_year)
 
-    def top_expressions(self, count: int, names: bool = False) -> dict[str, "pd.DataFrame"]:
-        """The most typical wording of each side, or its names. With a classifier at chance, what the counts back."""
-        return listing.top_expressions(self.findings(), count, names)
+    def neighbours(self, expression: str, count: int = 10) -> "pd.DataFrame":
+        """The commonest words just before it and just after it, with each side's count."""
+        return self._looked_up(expression).neighbours(count)
 
-    def counts(self) -> "pd.DataFrame":
-        self.require_unchanged("expression_counts")
-        return self.table("expression_counts")
+    def check(self, draft: str, to: str | None = None, markup: Markup = "text") -> Checked:
+        """Mark what gives a side away in a draft. With `to`, rewrite it as that side would write it."""
+        return self._checker.check(draft, to, markup)
 
-    @property
-    def pairs(self) -> "pd.DataFrame":
-        """What each side writes in place of the other's expression, the best pair first."""
-        return self.table_if_any("expression_pairs").sort_values("rank", ignore_index=True)
+    def plot(self, count: int = 15) -> "Figure":
+        """Each side's most typical wording, as SVG. It shows itself in a notebook, and `save` writes it."""
+        from isogloss.report.html.figure import figure_of
 
-    @property
-    def senses(self) -> "pd.DataFrame":
-        """The words whose senses lean apart, the surest first, each from the target's sense to the reference's."""
-        order = {"q_value": True, "expression": True, "lean": False}
-        senses = self.table_if_any("expression_senses")
-        return senses.sort_values([*order], ascending=[*order.values()], ignore_index=True)
+        return figure_of(self.top_expressions(count), self.names)
 
-    def findings(self) -> "pd.DataFrame":
-        if self.found_difference or not self.has_counts:
-            return self.table("expression_scores")
-        return self.counts().query(f"q_value < {listing.SIGNIFICANCE}")
+    def methods(self) -> str:
+        """A paragraph for a paper, from the run's own settings and figures."""
+        from isogloss.report.html.methods import methods_of
+
+        return methods_of(self)
+
+    def report(self) -> Location:
+        """Write one offline page on which to explore the study, and give its path."""
+        from isogloss.report.html.explorer import write_report
+
+        # Or an erasure might end before this writes out what it had read.
+        with writing(Workspace(self.require_scores().root)):
+            return write_report(self)
+
+    def _looked_up(self, expression: str) -> "Concordance":
+        from isogloss.report.concordance import Concordance
+
+        return Concordance(self, expression)
+
+    @cached_property
+    def _checker(self) -> "Checker":
+        from isogloss.report.checking.checker import Checker
+
+        return Checker(self, preload=False)
+
+    def __repr__(self) -> str:
+        return "<Study of {target} against {reference}, at {root}>".format(**self.names, root=self.root)
+
+    def _repr_html_(self) -> str:
+        from isogloss.report.html.pages import rendered
+
+        return rendered("summary.html", study=self, figure=self.plot(10).svg, pairs=self.pairs.head(10).itertuples())

@@ -37,6 +37,8 @@ _PYTHON = _Syntax(r"[^\W_]", rf"(?:[^\W_]|[{_MARKS}])", r"\s")
 # For Spark. Java's own \w and \s know only ASCII. Its lookbehind takes half of a surrogate pair for a character,
 # unless the pattern holds such a pair itself: hence the Deseret letter.
 JAVA = _Syntax(r"[\p{L}\p{N}]", rf"[\p{{L}}\p{{N}}{_MARKS}𐐀]", r"\s\p{Z}\x1c-\x1f\x85")
+# For counting tokens with Arrow, whose engine cannot look around. It differs on a few words with an apostrophe.
+RE2_TOKEN = r"(?i)[\pL\pN][\pL\pN\pM]*(?:'(?:[\pL\pN]{3,}|t))*|'(?:s|m|d|ll|re|ve)\b|\S"
 TOKEN = re.compile(_PYTHON.token)
 CLITIC = re.compile(_PYTHON.clitic, re.IGNORECASE)
 # With its clitic, if it has one.

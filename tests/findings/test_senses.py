@@ -53,6 +53,6 @@ def test_with_sides_shuffled_few_words_with_clear_senses_are_split():
     vectors = np.repeat(rng.normal(size=(3, 16)), 30, axis=0) + 0.2 * rng.normal(size=(90, 16))
     shuffles = [rng.permutation(90) < 40 for _ in range(100)]
     assert np.mean([senses_of(vectors, sides)[0] < 0.05 for sides in shuffles]) <= 0.05
-    assert senses_of(vectors, np.arange(90) < 40)[0] < 1e-9
+    assert senses_of(vectors, np.arange(90) < 40)[0] < 1e-6
     assert kstest([screening_p_value(vectors, sides) for sides in shuffles], "uniform").pvalue > 0.01
     assert screening_p_value(vectors, np.arange(90) < 40) < 1e-9

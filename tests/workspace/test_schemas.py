@@ -40,6 +40,8 @@ VERSION_2 = {
     "score double",
     "expression_pairs": "target_expression string, reference_expression string, kind string, similarity double, "
     "log_odds double, q_value double, rank bigint, target_choice double, reference_choice double, entailment double",
+    "expression_groups": "expression string, group string, lean double, q_value double, rank bigint, kind string, "
+    "authors bigint, other_authors bigint",
     "pair_vectors": "target_expression string, reference_expression string, target_vector binary, "
     "reference_vector binary",
     "expression_senses": "expression string, sense string, example string, target_authors bigint, "

@@ -3,12 +3,15 @@
 import io
 import logging
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
-from isogloss.cli import checking, counterfactuals, language, mining, results
-from isogloss.cli.endings import MaskingFormatter, one_line_endings
+from isogloss.cli import checking, concordance, counterfactuals, language, mining, results
+from isogloss.cli.endings import one_line_endings
 from isogloss.cli.options import Verbose
+from isogloss.corpus.privacy import MaskingFormatter
 from isogloss.progress import log
 
 app = typer.Typer(
@@ -20,15 +23,24 @@ app = typer.Typer(
 )
 for command in (
     *(mining.run, mining.demo, mining.crawl, mining.forget, mining.bench),
-    *(results.report, checking.check, results.evaluate, results.sql),
+    *(results.report, concordance.lookup, checking.check, results.evaluate, results.sql),
     *(counterfactuals.explain, counterfactuals.counterfactuals),
     *(language.parse, language.flair, language.train_parser),
 ):
     app.command()(command)
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print("isogloss", version("isogloss"))
+        raise typer.Exit
+
+
 @app.callback()
-def _before_any_command(verbose: Verbose = False) -> None:
+def _before_any_command(
+    verbose: Verbose = False,
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
     log.handlers = [logging.StreamHandler()]
     log.handlers[0].setFormatter(MaskingFormatter())
     log.propagate = False

@@ -20,13 +20,6 @@ USERS_MISTAKE, INTERRUPTED = 2, 128 + signal.SIGINT
 NO_ROOM = tuple(map(os.strerror, (errno.ENOSPC, errno.EDQUOT)))
 
 
-class MaskingFormatter(logging.Formatter):
-    """A file may be named after a user."""
-
-    def format(self, record: logging.LogRecord) -> str:
-        return mask_paths(super().format(record))
-
-
 @contextmanager
 def one_line_endings() -> Iterator[None]:
     with _noting_interrupts() as interrupted:

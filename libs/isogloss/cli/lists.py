@@ -8,7 +8,7 @@ from rich.table import Column
 
 from isogloss.cli.terminal import cell, print_columns, printable
 from isogloss.listing import SIGNIFICANCE, top_expressions
-from isogloss.study import Study
+from isogloss.results import Results
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 UNBACKED = "?"
 
 
-def print_study(study: Study, count: int) -> None:
+def print_study(study: Results, count: int) -> None:
     table, sides = study.findings(), "{target} and {reference}".format_map(study.names)
     if not study.found_difference:
         if table.empty:

@@ -14,7 +14,7 @@ from isogloss.config.loading import load_settings, store_settings
 from isogloss.config.sections import SIDES, Settings
 from isogloss.errors import UserError
 from isogloss.progress import log
-from isogloss.study import Study
+from isogloss.results import Results
 from isogloss.workspace import delta
 from isogloss.workspace.access import writing
 from isogloss.workspace.settings import settings_for
@@ -57,7 +57,7 @@ def run(
 
     job = run_pipeline(inputs or [], out, settings, until, redo, only)
     if until == "scores":
-        lists.print_study(Study.at(job.workspace.root), top)
+        lists.print_study(Results.at(job.workspace.root), top)
     elif until == "counts":
         names = {side: settings.groups.side(side).name for side in SIDES}
         lists.print_counts(delta.read(job.workspace.table("expression_counts")).to_pandas(), names, top)

@@ -27,14 +27,7 @@ def open_study(location: str, overrides: list[str] | None) -> Study:
 
 def report(workspace: Workspace, overrides: Overrides = None, verbose: Verbose = False) -> None:
     """Write DIR/report/index.html, one offline file in which to explore the expressions."""
-    from isogloss.report.html.explorer import write_report
-    from isogloss.workspace.access import writing
-    from isogloss.workspace.folder import Workspace
-
-    study = open_study(workspace, overrides)
-    # Or an erasure might end before this writes out what it had read.
-    with writing(Workspace(study.root)):
-        print(write_report(study))
+    print(open_study(workspace, overrides).report())
 
 
 def evaluate(
@@ -54,7 +47,7 @@ def evaluate(
     from isogloss.report.evaluation import rankings
     from isogloss.report.evaluation.gold import read_gold
 
-    study = open_study(workspace, overrides)
+    study = open_study(workspace, overrides).require_scores()
     study.require_unchanged("sentences", "test_predictions", "phrases")
     settings = study.settings(overrides or [])
     listed = read_gold(gold, study.names, settings.input.encoding)

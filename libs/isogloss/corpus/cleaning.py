@@ -58,7 +58,7 @@ def split_post(body: str, min_words: int, max_words: int, is_markdown: bool = Tr
             continue
         paragraph, links = LINK.subn("", block.text)
         pieces += [Piece(None, LINK_DROPPED)] * links
-        paragraph = _tidied(paragraph)
+        paragraph = tidied(paragraph)
         language = _language(paragraph)
         for sentence in filter(None, map(str.strip, sentencex.segment("en", paragraph))):
             pieces.append(_judged(sentence, language, min_words, max_words))
@@ -94,7 +94,7 @@ def _inline(children: list[Token]) -> Iterator[Piece]:
     yield Piece("".join(parts).replace("^", ""))
 
 
-def _tidied(text: str) -> str:
+def tidied(text: str) -> str:
     if not text.isprintable():
         text = "".join(c for c in text if c.isprintable() or c.isspace())
     # Markdown can hide a mention from the first masking, as in **u**/name.

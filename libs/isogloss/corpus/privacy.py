@@ -1,6 +1,7 @@
 """Keeping user names out of everything that is stored."""
 
 import hashlib
+import logging
 import re
 
 MASKED_MENTION = "u/[user]"
@@ -94,3 +95,10 @@ def mask_profile(subreddit: str | None) -> str | None:
 def mask_paths(text: str, mask: str = "[user]") -> str:
     """Any message, less the user names that the names of files in it show by their form."""
     return _NAME_IN_PATH.sub(mask, text)
+
+
+class MaskingFormatter(logging.Formatter):
+    """A file may be named after a user."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return mask_paths(super().format(record))

@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2, false_discovery_control, fisher_exact
 from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
 
 from isogloss.findings.evidence import leans
 from isogloss.findings.kinds import is_in_dictionary
 from isogloss.models.contexts import Context
-from isogloss.models.embedding import centred, from_bytes, unit
+from isogloss.models.embedding import from_bytes, unit
 from isogloss.words import TOKEN, strip_stopwords
 
-SCREENED_DIRECTIONS = 4
+SCREENED_DIRECTIONS, CLUSTERED_DIRECTIONS = 4, 16
 # The mean of fewer is their own, and without it any two clusters would point apart.
 WORDS_FOR_A_MEAN = 10
 CLUSTERS, SMALLEST_SENSE = 5, 8
@@ -48,7 +49,7 @@ def split(uses: pd.DataFrame, tested: int, target_share: float) -> pd.DataFrame:
     vectors = from_bytes(uses.vector)
     words, is_target = uses.groupby("expression").indices, (uses.side == "target").to_numpy()
     if len(words) >= WORDS_FOR_A_MEAN:
-        vectors = centred(vectors, vectors.mean(0))
+        vectors = unit(vectors - vectors.mean(0))
     found = {word: senses_of(vectors[rows], is_target[rows]) for word, rows in words.items()}
     q_values = false_discovery_control([p_value for p_value, _ in found.values()] + [1] * (tested - len(found)))
     senses = [uses.head(0).assign(**dict.fromkeys(["sense", "example", "place", "lean", "q_value"]))]
@@ -89,7 +90,9 @@ def senses_of(vectors: np.ndarray, is_target: np.ndarray) -> tuple[float, list[C
 def _clusters(vectors: np.ndarray) -> list[Cluster]:
     """k-means finds too many, and those that are small or close are merged."""
     count = min(CLUSTERS, len(np.unique(vectors, axis=0)))
-    labels = KMeans(count, n_init=10, random_state=0).fit_predict(vectors)
+    # In all directions, k-means ends somewhere else from each start.
+    reduced = PCA(min(CLUSTERED_DIRECTIONS, *vectors.shape), svd_solver="full").fit_transform(vectors)
+    labels = KMeans(count, n_init=20, random_state=0).fit_predict(reduced)
     clusters = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     while needless := [
         pair

@@ -7,6 +7,7 @@ from pyspark.sql import functions as F
 
 from isogloss.config.sections import SIDES, SUBREDDIT, THREAD, YEAR
 from isogloss.errors import UserError
+from isogloss.pipeline.spark.caches import cached
 from isogloss.pipeline.stage import Job
 
 # Unasked, the subreddit is held fixed if this share of each side's sentences has a match there.
@@ -51,7 +52,7 @@ def controlled(job: Job, sentences: DataFrame, comments: DataFrame, sizes: dict[
     if not varies:
         return plain
 
-    rows = _with_matches(job, rows, sizes["target"] / sizes["reference"]).persist()
+    rows = _with_matches(job, rows, sizes["target"] / sizes["reference"]).transform(cached)
     left = dict(map(tuple, rows.groupBy("side").agg(F.count_if("matched")).collect()))
     if not is_asked and any(left[side] < max(least, SHARED_ENOUGH * sizes[side]) for side in SIDES):
         return plain

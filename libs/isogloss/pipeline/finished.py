@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from isogloss.config.loading import load_settings
 from isogloss.pipeline.spark.session import find_workspace
 from isogloss.pipeline.stage import Job
-from isogloss.study import Study
+from isogloss.results import Results
 
 
 def open_finished(location: str, overrides: Sequence[str]) -> tuple[Job, list[str]]:
     """Also those settings as overrides, with the given ones last."""
-    study = Study.at(find_workspace(location, load_settings(overrides=overrides)).root)
+    study = Results.at(find_workspace(location, load_settings(overrides=overrides)).root).require_scores()
     return job_of(study, overrides), [*study.overrides, *overrides]
 
 
-def job_of(study: Study, overrides: Sequence[str]) -> Job:
+def job_of(study: Results, overrides: Sequence[str]) -> Job:
     settings = study.settings(overrides)
     workspace = find_workspace(str(study.root), settings)
     return Job.on(workspace, settings)

@@ -9,6 +9,7 @@ from pyspark.sql import functions as F
 
 from isogloss.pipeline.counting import evidence
 from isogloss.pipeline.counting.runs import by_author
+from isogloss.pipeline.spark.caches import cached, release
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import classifier
 from isogloss.pipeline.stages.scores import candidates, scoring
@@ -30,7 +31,7 @@ def frequent_among(job: Job, expressions: Sequence[str], min_count: int) -> pd.D
     try:
         return rows.toArrow().to_pandas().set_index("expression")
     finally:
-        job.spark.catalog.clearCache()
+        release()
 
 
 def rival_scores(job: Job, expressions: Sequence[str], with_ablation: bool) -> pd.DataFrame:
@@ -42,7 +43,7 @@ def rival_scores(job: Job, expressions: Sequence[str], with_ablation: bool) -> p
             if with_ablation:
                 found["no_filter"] = _without_filter(job, wanted, sentences)
         finally:
-            job.spark.catalog.clearCache()
+            release()
     return pd.DataFrame(found)
 
 
@@ -73,7 +74,7 @@ def _without_filter(job: Job, wanted: DataFrame, sentences: DataFrame) -> pd.Ser
 
 
 def _means(job: Job, model: Location, spans: DataFrame) -> pd.Series:
-    counted = spans.persist().groupBy("expression").agg(F.count("*").alias("occurrences"))
+    counted = spans.transform(cached).groupBy("expression").agg(F.count("*").alias("occurrences"))
     counted = candidates.with_ends(counted, job.tables.read_or_empty("expression_counts"))
     found = scoring.estimates(scoring.score_spans(job, model, spans, counted, scoring.RESCORING))
     return found.select("expression", "score").toArrow().to_pandas().set_index("expression").score

@@ -8,6 +8,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from pyspark.sql import SparkSession
+
 from isogloss.config.sections import Settings
 from isogloss.corpus.inputs import find_inputs
 from isogloss.corpus.readers.files import InputPath
@@ -21,7 +23,7 @@ from isogloss.pipeline.stages import authors, classifier, counts, filter, ingest
 from isogloss.pipeline.training.distributor import Distributor
 from isogloss.pipeline.updating import failed_runs, update
 from isogloss.progress import log
-from isogloss.study import study_text
+from isogloss.results import study_text
 from isogloss.workspace import access
 from isogloss.workspace.delta import Origin
 from isogloss.workspace.folder import MARKER_FILE, STUDY_FILE, Workspace
@@ -44,6 +46,7 @@ def run_pipeline(
     until: str = "scores",
     redo: str | None = None,
     only: bool = False,
+    spark: SparkSession | None = None,
 ) -> Job:
     """Bring the workspace up to date as far as `until`. Stages from `redo` on run even if unchanged.
 
@@ -56,13 +59,14 @@ def run_pipeline(
     paths, stored = find_inputs(inputs), workspace.table_names()
     if not (paths or "crawled" in stored or ("comments" in stored and not only)):
         raise UserError("There is no input. Name one or more files, or crawl first.")
-    find_java()
+    if spark is None:
+        find_java()
     for path in paths:
         sources.check_readable(settings, path)
     if not {"comments", "crawled"} & set(stored):
         sources.check_sides(settings, paths, needs_both=authors.STAGE in stages)
     files = {stage: stage.prepare(settings) for stage in stages}
-    with opened(workspace, settings) as job:
+    with opened(workspace, settings, spark) as job:
         job = with_inputs(job, paths, only, afresh="ingest" in forced)
         if "comments" in stored and "crawled" not in stored and any(source.counts is None for source in job.inputs):
             needs_both = authors.STAGE in stages or "authors" in stored
@@ -74,10 +78,10 @@ def run_pipeline(
 
 
 @contextmanager
-def opened(workspace: Workspace, settings: Settings) -> Iterator[Job]:
+def opened(workspace: Workspace, settings: Settings, spark: SparkSession | None = None) -> Iterator[Job]:
     """Hold the workspace for writing."""
     with access.writing(workspace):
-        job = Job.on(workspace, settings)
+        job = Job.on(workspace, settings, spark)
         # Reading every state first refuses a newer format before anything is written.
         for name in SCHEMAS.keys() & workspace.table_names():
             job.tables.state(name)

@@ -27,8 +27,8 @@ class Job:
     is_forced: bool = False
 
     @classmethod
-    def on(cls, workspace: Workspace, settings: Settings) -> "Job":
-        return cls(settings, workspace, Tables(workspace, settings))
+    def on(cls, workspace: Workspace, settings: Settings, spark: SparkSession | None = None) -> "Job":
+        return cls(settings, workspace, Tables(workspace, settings, spark))
 
     @property
     def spark(self) -> SparkSession:

@@ -11,6 +11,7 @@ from typing import Any
 from pyspark.errors import PythonException
 
 from isogloss.errors import UserError
+from isogloss.pipeline.spark.caches import release
 from isogloss.pipeline.spark.session import share_keys
 from isogloss.pipeline.stage import Job, Stage
 from isogloss.progress import log
@@ -106,7 +107,7 @@ def _build(job: Job, stage: Stage, pending: Pending, run_id: str) -> tuple[Origi
             raise UserError(mistake[1]) from error
         raise
     finally:
-        job.spark.catalog.clearCache()
+        release()
     model, training_run = (output.model.name, run_id) if output.model else (None, None)
     origin = Origin(
         pending.fingerprint, output.metrics, model, training_run, output.sources, output.content, timings=output.timings

@@ -3,7 +3,7 @@
 import json
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -117,6 +117,14 @@ def read(folder: Location, columns: list[str] | None = None) -> "pa.Table":
 
     with storage_errors(str(folder)):
         return pa.table(_opened(folder).scan(columns))
+
+
+def batches(folder: Location, columns: list[str]) -> "Iterator[pa.RecordBatch]":
+    """A table that grows with the corpus, a part at a time."""
+    import pyarrow as pa
+
+    with storage_errors(str(folder)):
+        yield from map(pa.record_batch, _opened(folder).scan(columns))
 
 
 def commit(folder: Location, files: Sequence[DataFile], origin: Origin, append: bool) -> None:

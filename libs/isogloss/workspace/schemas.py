@@ -194,6 +194,16 @@ SCHEMAS: dict[str, list[Column]] = {
         ("reference_choice", "double", "The same for the reference and its own expression"),
         ("entailment", "double", "The probability that one keeps a sentence's meaning in the other's place"),
     ],
+    "expression_groups": [
+        EXPRESSION,
+        ("group", "string", "A country or value, as in expression_usage"),
+        ("lean", "double", "Log odds that a user of it is of this group and of no other, against chance"),
+        ("q_value", "double", "The false discovery rate at which this group differs from the others"),
+        ("rank", "bigint", "Within the group: 1 is the most typical. Names are ranked among the rest"),
+        ("kind", "string", "name or wording"),
+        ("authors", "bigint", "The group's authors who use it"),
+        ("other_authors", "bigint", "The other groups' authors who use it"),
+    ],
     "pair_vectors": [
         ("target_expression", "string", "As in expression_pairs; null in the one row that holds the mean of all uses"),
         ("reference_expression", "string", "As in expression_pairs"),

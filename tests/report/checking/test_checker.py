@@ -42,7 +42,7 @@ def test_the_command_marks_a_name_without_rewriting_it_and_loads_no_spark(demo):
     found = json.loads(process.stdout)
     assert [(mark["phrase"], mark["start"], mark["kind"]) for mark in found["marks"]] == [("Uncle Sam", 6, "name")]
     assert found["rewrite"] is None
-    assert b" isogloss.study" in process.stderr
+    assert b" isogloss.results" in process.stderr
     assert b"pyspark" not in process.stderr
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,8 @@ import pytest
 from deltalake import write_deltalake
 from playwright.sync_api import expect
 
+from isogloss import Study
 from isogloss.report.html.explorer import write_report
-from isogloss.study import Study
 from support import read_metrics, read_table, scores_of
 
 HOSTILE = "</script><script>alert(1)</script><img src=x onerror=alert(2)>"
@@ -36,8 +37,12 @@ def listed(page):
     return page.locator("#rows button").all_text_contents()
 
 
-def names_last(rows):
-    return rows.sort_values("kind", key=lambda kind: kind == "name", kind="stable")
+def in_turn(scores):
+    """The unfolded rows as the page lists them: each side's best in turn, and then the names."""
+    rows = scores[scores.core == scores.index].assign(is_name=lambda own: own.kind == "name")
+    rows = rows.assign(is_reference=rows.typicality <= 0, order=rows["rank"] * np.where(rows.typicality > 0, 1, -1))
+    rows["place"] = rows.groupby(["is_name", "is_reference"]).order.rank()
+    return rows.sort_values(["is_name", "place", "is_reference"])
 
 
 def exported(page):
@@ -48,7 +53,7 @@ def exported(page):
 
 def test_the_table_searches_sorts_and_filters(demo, report, visit):
     page, scores = visit(report), scores_of(demo).sort_values("rank")
-    cores = names_last(scores[scores.core == scores.index])
+    cores = in_turn(scores)
     expect(page.locator(".names")).to_have_text("Names in US: uncle sam")
     assert listed(page) == cores.index[:25].tolist()
     page.click("#more")
@@ -56,7 +61,7 @@ def test_the_table_searches_sorts_and_filters(demo, report, visit):
 
     page.select_option("[name=side]", "reference")
     page.uncheck("[name=wording]")
-    assert listed(page) == names_last(cores.query("typicality < 0 and kind != 'wording'")[::-1]).index.tolist() != []
+    assert listed(page) == cores.query("typicality < 0 and kind != 'wording'").index.tolist() != []
 
     page.select_option("[name=side]", "")
     page.check("[name=wording]")
@@ -106,12 +111,14 @@ def test_a_point_is_drawn_at_its_score_and_can_be_clicked(report, visit):
 
 
 def test_the_funnel_the_figures_and_the_export_are_the_tables(demo, report, visit):
-    page, scores = visit(report), scores_of(demo).sort_values("rank").pipe(names_last)
-    for count in (len(read_table(demo, "sentences")), read_table(demo, "filtered_sentences").kept.sum()):
-        expect(page.locator("#funnel")).to_contain_text(f"{count:,}")
+    page, scores = visit(report), scores_of(demo)
+    sentences = read_table(demo, "sentences").merge(read_table(demo, "filtered_sentences"))
+    for name, (_, own) in zip(["GB/CA/AU", "US"], sentences.groupby("side"), strict=True):
+        for step, count in {"usable": len(own), "kept by the filter": own.kept.sum()}.items():
+            expect(page.locator("#funnel")).to_contain_text(f"Sentences {step}: {name}{count:,}")
     expect(page.locator("#figures")).to_contain_text(f"{read_metrics(demo, 'classifier')['test AUC']:.3f}")
     page.uncheck("[name=fold]")
-    rows = exported(page).set_index("expression")
+    rows = exported(page).set_index("expression").sort_index()
     exact, rounded = ["rank", "kind", "core", "target_authors", "reference_count"], ["score", "score_low", "score_high"]
     pd.testing.assert_frame_equal(rows[exact], scores[exact])
     pd.testing.assert_frame_equal(rows[rounded], scores[rounded], atol=0.011, rtol=0)
@@ -134,7 +141,7 @@ def test_a_phone_needs_no_sideways_scrolling_and_gets_the_detail_as_a_sheet(repo
 def test_html_and_formulas_stay_text(demo, tmp_path, visit, isogloss):
     study = copied(demo, tmp_path)
     scores, usage, examples = (read_table(study, f"expression_{name}") for name in ("scores", "usage", "examples"))
-    first, second = scores.query("core == expression").nsmallest(2, "rank").expression
+    first, second = in_turn(scores.set_index("expression")).index[:2]
     renamed = {first: HOSTILE, second: FORMULA, "US": HOSTILE}
     scores = scores.replace(renamed).assign(counterpart="@sum(1)", topic=HOSTILE)
     examples = examples.replace(renamed).assign(text=f"😀{HOSTILE} <b>", start_char=1, end_char=1 + len(HOSTILE))
@@ -149,6 +156,7 @@ def test_html_and_formulas_stay_text(demo, tmp_path, visit, isogloss):
     expect(page.locator("blockquote span").first).to_have_text(f"😀{HOSTILE} <b>")
     expect(page.locator("mark").first).to_have_text(HOSTILE)
     assert page.locator("img").count() == 0
+    assert f"{HOSTILE[:25]}…" in ElementTree.fromstring(Study.at(study).plot().svg).itertext()
     assert exported(page).loc[1, ["expression", "counterpart"]].tolist() == [f"'{FORMULA}", "'@sum(1)"]
 
 
@@ -181,7 +189,7 @@ def test_130000_expressions_stay_under_15_mb_and_make_few_elements(demo, tmp_pat
     assert path.stat().st_size < 15 * 10**6
     page = visit(path)
     expect(page.locator("#count")).to_have_text("130,000 of 130,000 expressions")
-    assert page.locator("*").count() < 1000
+    assert page.locator("*").count() < 2000
     for row, shown in [(size - 1, 2), (size // 2, 0)]:
         page.fill("[name=search]", names[row])
         page.click("#rows tr")
@@ -207,3 +215,96 @@ def test_pairs_and_senses_are_shown_as_text_and_lead_to_their_words(demo, visit,
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     page.click("#senses button")
     expect(page.locator("#detail")).to_contain_text(f"{HOSTILE} 2 US, 40 GB/CA/AU authors")
+
+
+def test_it_opens_on_both_sides_best_and_says_only_what_the_evidence_does(demo, report, visit):
+    page, cores = visit(report), in_turn(scores_of(demo))
+    for side, is_reference in [("target", False), ("reference", True)]:
+        best = cores[(cores.is_reference == is_reference) & ~cores.is_name].index[:10]
+        assert page.locator(f"#best .{side} li button").all_text_contents() == best.tolist()
+        expect(page.locator(f"#best .{side} li").first).to_be_in_viewport()
+    assert page.locator("#rows td:first-child").all_text_contents()[:4] == ["1", "1", "2", "2"]
+    assert page.locator("dt").all_text_contents() == ["Score", "q", "Kind", "Rank"]
+    page.fill("[name=search]", cores.q_value.idxmax())
+    expect(page.locator("#rows tr").first).to_contain_text("unclear")
+    expect(page.locator("#detail")).to_contain_text("too few authors back a lean")
+
+
+def test_every_point_leads_to_its_row(demo, report, visit):
+    """Points that lie on each other are offered in the panel."""
+    page, cores = visit(report), in_turn(scores_of(demo))
+    missed = page.evaluate(
+        """async (expressions) => {
+            const canvas = document.querySelector("canvas"), missed = [];
+            const shown = async (old) => {
+                while (document.querySelector("#detail h2") === old) await new Promise((go) => setTimeout(go));
+                return document.querySelector("#detail h2");
+            };
+            for (const expression of expressions) {
+                const [x, y] = canvas.pointOf(expression), box = canvas.getBoundingClientRect();
+                let title = document.querySelector("#detail h2");
+                const at = { clientX: Math.round(box.left + x), clientY: Math.round(box.top + y) };
+                canvas.dispatchEvent(new MouseEvent("click", at));
+                title = await shown(title);
+                const offers = [...document.querySelectorAll(".beside button")];
+                const offer = offers.find((button) => button.textContent === expression);
+                if (offer) {
+                    offer.click();
+                    title = await shown(title);
+                }
+                const line = document.querySelector("#rows .chosen"), top = line?.getBoundingClientRect().top;
+                const isUp = line?.querySelector("button").textContent === expression && top > -1 && top < innerHeight;
+                if (title.textContent !== expression || !isUp) missed.push(expression);
+            }
+            return missed;
+        }""",
+        cores.index.tolist(),
+    )
+    assert (missed, len(cores) > 200) == ([], True)
+
+
+def test_a_link_a_reload_and_back_keep_the_view(demo, report, visit):
+    page, cores = visit(report), in_turn(scores_of(demo))
+    page.select_option("[name=side]", "reference")
+    by_place = listed(page)
+    page.click("[data-sort=score]")
+    by_score = listed(page)
+    assert cores.score[by_score[0]] == pytest.approx(cores.score.min(), abs=0.01)
+    page.locator("#rows tr").nth(3).click()
+    page.reload()
+    expect(page.locator("#detail h2")).to_have_text(by_score[3])
+    assert listed(page) == by_score
+    for _ in range(2):
+        page.go_back()
+    expect(page.locator("#rows button").first).to_have_text(by_place[0])
+    assert listed(page) == by_place == cores.index[cores.is_reference][:25].tolist()
+
+
+def test_search_finds_a_folded_phrase_and_the_panel_follows_the_filters(report, visit):
+    page = visit(report)
+    page.fill("[name=search]", "parking")
+    assert listed(page)[:2] == ["parking", "parking lot"]
+    expect(page.locator("#detail h2")).to_have_text("parking")
+    page.select_option("[name=side]", "reference")
+    expect(page.locator("#detail")).to_contain_text("No expression passes")
+
+
+@pytest.mark.parametrize("width", [390, 641, 801, 1024, 1250, 1340])
+def test_at_no_width_does_the_page_scroll_sideways_or_the_panel_cover_a_column(report, visit, width):
+    page = visit(report, width)
+    page.click("#rows tr")
+    table, panel = (page.locator(part).bounding_box() for part in ("#list table", "#detail"))
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert table["x"] + table["width"] <= panel["x"] or panel["width"] == width
+
+
+def test_the_figure_and_the_methods_can_be_taken_out_and_a_print_keeps_its_bars(demo, report, visit):
+    page, study = visit(report), Study.at(demo)
+    with page.expect_download() as download:
+        page.click("#export-figure")
+    ours, theirs = ElementTree.parse(download.value.path()).getroot(), ElementTree.fromstring(study.plot().svg)
+    assert [*ours.itertext()] == [*theirs.itertext()]
+    assert {"stroller", "pram"} <= set(ours.itertext())
+    expect(page.locator("#methods")).to_contain_text(f"AUC of {read_metrics(demo, 'classifier')['test AUC']:.3f}")
+    page.emulate_media(media="print")
+    expect(page.locator("#best b").first).to_have_css("print-color-adjust", "exact")

@@ -126,11 +126,11 @@ def _ranked(pairs: pd.DataFrame) -> pd.DataFrame:
     listed = set(_of(pairs))
     pairs = pairs.loc[[not _holds_a_pair(one, other, listed) for one, other in _of(pairs)]]
     behind = pd.concat([pairs.groupby(column).merit.transform("max") - pairs.merit for column in PAIR], axis=1)
-    is_repeated = (behind.max(axis=1) > 0) | pairs[PAIR].map(_lemma).duplicated()
+    repetitions = ((behind.max(axis=1) > 0) | pairs[PAIR].map(_lemma).duplicated()).astype(int)
     spellings = pairs[pairs.kind == "spelling"]
     rules = pd.Series([rule_of(*pair) for pair in _of(spellings)], spellings.index, object)
-    is_repeated |= pairs.index.isin(rules.index[rules.groupby(rules).cumcount() >= SHOWN_OF_A_RULE])
-    pairs = pairs.assign(merit=pairs.merit - REPETITION * is_repeated)
+    repetitions += pairs.index.isin(rules.index[rules.groupby(rules).cumcount() >= SHOWN_OF_A_RULE])
+    pairs = pairs.assign(merit=pairs.merit - REPETITION * repetitions)
     pairs = pairs[(behind.min(axis=1) == 0) & (behind.max(axis=1) <= RUNNER_UP)]
     return pairs.assign(rank=pairs.merit.rank(method="first", ascending=False))
 

@@ -104,7 +104,9 @@ def sounding_alike(words: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Both orders of each pair that may be one word spelt in two ways."""
     by_sound = defaultdict(list)
     for word in words:
-        if word.isalpha() and len(word) > 2 and (sound := metaphone(word)):
+        # Many an abbreviation sounds like another.
+        is_word = word.isalpha() and (len(word) > 3 or (len(word) == 3 and is_in_dictionary(word)))
+        if is_word and (sound := metaphone(word)):
             by_sound[sound].append(word)
     for group in by_sound.values():
         for word, other in permutations(group, 2):

@@ -6,6 +6,7 @@ from functools import reduce
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from isogloss.pipeline.spark.caches import cached
 from isogloss.progress import log
 from isogloss.words import JAVA
 
@@ -28,7 +29,7 @@ def tokenized(sentences: DataFrame) -> DataFrame:
 
 def by_author(sentences: DataFrame) -> DataFrame:
     """Tokenized, and cached with each author's in one partition."""
-    return tokenized(sentences.repartition("author_id")).persist()
+    return tokenized(sentences.repartition("author_id")).transform(cached)
 
 
 def run_of(words: str | Column, start: Column | int, length: Column | int) -> Column:

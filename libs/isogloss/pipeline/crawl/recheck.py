@@ -9,6 +9,7 @@ from isogloss.corpus.reddit.crawler import Crawler
 from isogloss.pipeline.crawl.verdicts import Stored, judge
 from isogloss.pipeline.erasure.forgetting import PostKey, forget, withhold
 from isogloss.pipeline.merging import DELETED, from_reddit, given_id, is_gone, is_removed
+from isogloss.pipeline.spark.caches import cached
 from isogloss.pipeline.stage import Job
 from isogloss.progress import log, progress
 
@@ -18,7 +19,7 @@ REDDIT_ID = r"^(t3_)?[a-z0-9]{1,13}$"
 
 def recheck(job: Job, crawler: Crawler) -> list[str]:
     """Ask after every stored post, and erase what is gone. Gives the ids of the removed posts that are back."""
-    posts = _askable(job).persist()
+    posts = _askable(job).transform(cached)
     total = posts.count()
     rows = posts.repartition(1 + total // ROWS_FETCHED_TOGETHER).toLocalIterator()
     with progress("rechecking", total, "posts") as show:

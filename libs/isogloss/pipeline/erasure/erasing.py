@@ -13,6 +13,7 @@ from isogloss.errors import UserError
 from isogloss.pipeline.counting.runs import occurrences, tokenized
 from isogloss.pipeline.erasure import tombstones, traces
 from isogloss.pipeline.erasure.traces import POST_TABLES
+from isogloss.pipeline.spark.caches import cached, release
 from isogloss.pipeline.spark.tables import Tables
 from isogloss.pipeline.stage import Job
 from isogloss.workspace import delta
@@ -21,7 +22,7 @@ from isogloss.workspace.storage import remove, stamp_of, unfinished_in, write_te
 
 DERIVED_TABLES = (
     *("expression_usage", "expression_examples", "expression_scores", "expression_counts"),
-    *("expression_pairs", "pair_vectors", "expression_senses"),
+    *("expression_pairs", "pair_vectors", "expression_senses", "expression_groups"),
     *("phrases", "test_predictions", "filtered_sentences", "sentences", "authors"),
 )
 ERASED_TABLES = (*DERIVED_TABLES, "flairs", "crawl_log", *POST_TABLES)
@@ -43,7 +44,7 @@ def erase(job: Job) -> bool:
             if tables.state(name):
                 tables.stage_replacement(name, remaining[name], replace(tables.origin(name), stale_since=now))
     finally:
-        job.spark.catalog.clearCache()
+        release()
     if is_stale and (figures := _metrics_marked_stale(job)):
         tables.stage_replacement("metrics", figures, delta.Origin())
     tables.commit()
@@ -61,7 +62,7 @@ def _remaining(job: Job) -> tuple[dict[str, DataFrame], set[str]]:
     """The rows that stay in each table that there is, and the tables that thereby change."""
     tables, remaining, changed = job.tables, {}, set()
     for name in filter(tables.state, POST_TABLES):
-        posts = tombstones.judged(tables, tables.read(name)).persist()
+        posts = tombstones.judged(tables, tables.read(name)).transform(cached)
         remaining[name] = posts.where("not is_forgotten and not is_withheld")
         if not posts.where("is_forgotten or is_withheld or is_scrubbed").isEmpty():
             changed.add(name)
@@ -78,7 +79,7 @@ def _derived(tables: Tables, erased_posts: DataFrame) -> dict[str, DataFrame]:
     """`sentences` may be older than `comments`, so the erased posts are those of all its versions."""
     owners = erased_posts.select(F.col("id").alias("comment_id"), "author_id")
     sentences = tombstones.marked_sentences(tables, tables.read("sentences")).where("not is_forgotten")
-    sentences = sentences.join(owners, ["comment_id", "author_id"], "left_anti").persist()
+    sentences = sentences.join(owners, ["comment_id", "author_id"], "left_anti").transform(cached)
     kept = {
         name: tables.read_or_empty(name).join(sentences, "sentence_id", "left_semi")
         for name in ("filtered_sentences", "test_predictions", "phrases", "expression_examples")
@@ -103,6 +104,8 @@ def _derived(tables: Tables, erased_posts: DataFrame) -> dict[str, DataFrame]:
     # A cue is words of its example. Vectors are means of a few people's sentences, and nothing tells of whose.
     senses = tables.read_or_empty("expression_senses").join(texts, F.col("example") == F.col("text"), "semi")
     of_expressions |= {"expression_pairs": pairs, "expression_senses": senses}
+    groups = tables.read_or_empty("expression_groups").join(written, "expression", "semi")
+    of_expressions["expression_groups"] = groups.where(F.col("authors") >= MIN_AUTHORS_OF_A_COUNT)
     of_expressions["pair_vectors"] = tables.frame("pair_vectors")
     return kept | of_expressions | {"sentences": sentences}
 

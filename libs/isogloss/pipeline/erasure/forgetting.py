@@ -9,6 +9,7 @@ from pyspark.sql import functions as F
 from isogloss.pipeline.erasure import tombstones, traces
 from isogloss.pipeline.erasure.erasing import erase
 from isogloss.pipeline.merging import REMOVED, from_reddit, given_id, is_numbered
+from isogloss.pipeline.spark.caches import cached
 from isogloss.pipeline.stage import Job
 from isogloss.workspace.storage import write_text
 
@@ -47,7 +48,7 @@ def forget(job: Job, author_ids: Collection[str], post_keys: Collection[PostKey]
     posts = comments.union(tables.read_or_empty("crawled").select(*fields, F.lit(None)))
     named = _frame(job, post_keys)
     # An author's posts are barred one by one too, since a later dump may have them under "[deleted]".
-    hit = posts.join(authors, "author_id", "left_semi").unionByName(_among(posts, named)).persist()
+    hit = posts.join(authors, "author_id", "left_semi").unionByName(_among(posts, named)).transform(cached)
     shared_ids = comments.where(F.col("id") != given_id()).select(given_id().alias("shared")).distinct()
     # Another export may number its own rows alike.
     is_ambiguous = F.col("shared").isNotNull() | (is_numbered() & ~from_reddit())

@@ -19,6 +19,7 @@ import pyarrow.parquet as pq
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from isogloss.pipeline.spark.caches import cached
 from isogloss.pipeline.spark.meter import metered
 from isogloss.pipeline.spark.tables import arrow_schema
 from isogloss.pipeline.stage import Job
@@ -70,7 +71,7 @@ def map_chunks(job: Job, rows: DataFrame, work: Work, function: RowFunction) -> 
                 meter.report(number % partitions, done)
                 _return_free_memory()
 
-        result = ordered.mapInArrow(run, work.schema).persist()
+        result = ordered.mapInArrow(run, work.schema).transform(cached)
         result.count()
     return result
 

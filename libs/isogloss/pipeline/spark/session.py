@@ -39,12 +39,12 @@ DEFAULTS = {
     "spark.executorEnv.ONEDNN_PRIMITIVE_CACHE_CAPACITY": "96",
     "spark.executorEnv.LRU_CACHE_CAPACITY": "96",
 }
-REQUIRED = {
-    "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+SQL_SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
     "spark.sql.execution.arrow.pyspark.enabled": "true",
 }
+REQUIRED = SQL_SETTINGS | {"spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog"}
 
 
 def is_local(master: str | None) -> bool:
@@ -88,6 +88,30 @@ def start_spark(settings: Settings, workspace: Workspace | None = None) -> Spark
         spark = _started(SparkSession.builder.config(map=properties))
     share_keys(spark, [workspace and workspace.root])
     return spark
+
+
+def guest_session(host: SparkSession) -> SparkSession:
+    """On a user's Spark, with SQL settings of its own."""
+    if type(host).__module__.startswith("pyspark.sql.connect"):
+        raise UserError("This is a Spark Connect session, which has no SparkContext to train in. Use a classic one.")
+    guest = host.newSession()
+    if is_local(host.sparkContext.master):
+        guest.conf.set("spark.sql.shuffle.partitions", str(host.sparkContext.defaultParallelism))
+    for key, value in SQL_SETTINGS.items():
+        guest.conf.set(key, value)
+    try:
+        guest.range(1, numPartitions=1).mapInArrow(_with_isogloss, "id bigint").collect()
+    except (PySparkException, Py4JJavaError) as error:
+        raise UserError(
+            f"This session's workers, which run {host.sparkContext.pythonExec}, cannot load isogloss. "
+            f"Set PYSPARK_PYTHON to a Python that has it, such as {sys.executable}, before the session starts."
+        ) from error
+    return guest
+
+
+def _with_isogloss(batches: Iterator[Any]) -> Iterator[Any]:
+    """A worker finds this by its name, and so must have the package."""
+    return batches
 
 
 def share_keys(spark: SparkSession, locations: Iterable[object]) -> None:

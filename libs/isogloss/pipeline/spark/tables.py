@@ -14,7 +14,8 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
 from isogloss.config.sections import Settings
-from isogloss.pipeline.spark.session import start_spark
+from isogloss.errors import UserError
+from isogloss.pipeline.spark.session import DELTA_EXTENSION, start_spark
 from isogloss.workspace import delta, journal
 from isogloss.workspace.delta import Origin, TableState
 from isogloss.workspace.folder import Workspace
@@ -36,15 +37,15 @@ def arrow_schema(columns: str) -> pa.Schema:
 class Tables:
     """What is staged hides what is committed, so each stage of a run reads the work of those before it."""
 
-    def __init__(self, workspace: Workspace, settings: Settings) -> None:
-        self._workspace, self._settings = workspace, settings
+    def __init__(self, workspace: Workspace, settings: Settings, spark: SparkSession | None = None) -> None:
+        self._workspace, self._settings, self._given = workspace, settings, spark
         self._committed: dict[str, TableState | None] = {}
         self._staged: dict[str, tuple[Change, TableState]] = {}
 
     @cached_property
     def spark(self) -> SparkSession:
         """Started on first use: a run with nothing to do needs none."""
-        return start_spark(self._settings, self._workspace)
+        return self._given or start_spark(self._settings, self._workspace)
 
     def committed(self, name: str) -> TableState | None:
         if name not in self._committed:
@@ -70,6 +71,8 @@ class Tables:
 
     def delta(self, name: str) -> DataFrame:
         """Through Spark's own Delta reader, which takes seconds to open a table."""
+        if DELTA_EXTENSION not in str(self.spark.conf.get("spark.sql.extensions", "")):
+            raise UserError(f"Reading the table {name} needs Delta Lake, and this session lacks {DELTA_EXTENSION}.")
         return self.spark.read.format("delta").load(str(self._workspace.table(name)))
 
     def scan(self, files: Sequence[Location], schema: StructType | str) -> DataFrame:

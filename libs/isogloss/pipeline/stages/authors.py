@@ -8,6 +8,7 @@ from isogloss.corpus.census import empty_side
 from isogloss.corpus.grouping import Grouping
 from isogloss.errors import UserError
 from isogloss.pipeline.flairs import claims, settled
+from isogloss.pipeline.spark.caches import cached
 from isogloss.pipeline.stage import Job, Output, Stage, counts_by, looked_up
 
 # A share of fewer authors says little.
@@ -17,7 +18,7 @@ MIN_CONFLICTED = 10
 def build(job: Job, comments: DataFrame, flairs: DataFrame) -> Output:
     groups = job.settings.groups
     claimed = _claims(groups, comments, flairs)
-    people = comments.select("author_id").distinct().join(settled(claimed), "author_id", "left").persist()
+    people = comments.select("author_id").distinct().join(settled(claimed), "author_id", "left").transform(cached)
 
     by_country, side_of = groups.by == "flair_country", _side_of_group(groups)
     authors = people.join(_reply_counts(comments, people), "author_id", "left").select(
@@ -28,7 +29,7 @@ def build(job: Job, comments: DataFrame, flairs: DataFrame) -> Output:
         F.coalesce("foreign_replies", F.lit(0)).alias("foreign_replies"),
         (F.col("foreign_replies") / F.col("known_replies")).alias("internationality"),
     )
-    sizes = counts_by(authors.persist(), "side")
+    sizes = counts_by(authors.transform(cached), "side")
     conflicted = people.where(F.col("group").isNull()).count()
     _refuse_empty_sides(groups, sizes, conflicted)
     if conflicted >= MIN_CONFLICTED:

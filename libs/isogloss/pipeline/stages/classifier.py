@@ -18,7 +18,7 @@ from isogloss.pipeline.training.driver import train_model
 from isogloss.pipeline.training.quality import auc, balanced_accuracy, chance_p_value
 from isogloss.pipeline.training.recipe import Recipe
 from isogloss.progress import log
-from isogloss.study import CHANCE_METRIC, beats_chance
+from isogloss.results import CHANCE_METRIC, beats_chance
 from isogloss.workspace.storage import Location
 
 MIN_KEPT_SENTENCES = 10

@@ -11,10 +11,11 @@ from isogloss.config.sections import SIDES, Sentences, Settings
 from isogloss.corpus.cleaning import BOT, LINK_DROPPED, NOT_ENGLISH, WHOLE_POST, Piece, split_post
 from isogloss.errors import UserError
 from isogloss.pipeline.controls import MATCHED_METRIC, controlled
+from isogloss.pipeline.spark.caches import cached
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job, Output, Stage, counts_by
 from isogloss.pipeline.stages.ingest import with_markdown_known
-from isogloss.study import CONTROL_METRIC
+from isogloss.results import CONTROL_METRIC
 
 MIN_SENTENCES = 200
 MIN_AUTHORS = 20
@@ -46,8 +47,8 @@ def build(job: Job, comments: DataFrame, authors: DataFrame) -> Output:
     posts = posts.join(sides, "author_id", "inner")
     pieces = map_chunks(job, posts, CLEANING, partial(_clean, job.settings.sentences))
     tallies = pieces.groupBy("side", "dropped", "language").agg(F.count("*"), F.count_if("is_first")).collect()
-    distinct = _without_repeats(job, pieces.where(F.col("dropped").isNull())).persist()
-    sentences = _split_by_author(job, _capped(job, distinct)).persist()
+    distinct = _without_repeats(job, pieces.where(F.col("dropped").isNull())).transform(cached)
+    sentences = _split_by_author(job, _capped(job, distinct)).transform(cached)
 
     counted = sentences.groupBy("side").agg(F.count("*"), F.count_distinct("author_id")).collect()
     sizes = dict.fromkeys(SIDES, (0, 0)) | {side: (rows, people) for side, rows, people in counted}

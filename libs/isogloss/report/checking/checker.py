@@ -30,7 +30,7 @@ from isogloss.report.checking.phrasebook import Phrasebook
 from isogloss.report.checking.prose import Prose
 from isogloss.report.checking.rewriting import Rewriter, Searches, cased, is_piece, looks_like_a_name, rewritten
 from isogloss.report.checking.translation import Translator
-from isogloss.study import Study
+from isogloss.results import Results
 from isogloss.words import strip_stopwords, tokens_of
 from isogloss.workspace.storage import local_folder, stamp_of
 
@@ -51,9 +51,9 @@ def check(workspace: str | Path, text: str, to: str | None = None, markup: Marku
 
 
 class Checker:
-    def __init__(self, workspace: str | Path | Study, preload: bool = True) -> None:
+    def __init__(self, workspace: str | Path | Results, preload: bool = True) -> None:
         """Without `preload`, a model for rewriting is loaded when a draft first needs it."""
-        self._study = study = workspace if isinstance(workspace, Study) else Study.at(workspace)
+        self._study = study = (workspace if isinstance(workspace, Results) else Results.at(workspace)).require_scores()
         table = study.table("expression_scores", COLUMNS)
         if table.empty:
             raise UserError(f"The run in {study.root} found no expressions, so there is nothing to check against.")

@@ -4,19 +4,20 @@ from typing import Any
 
 import pandas as pd
 
-from isogloss.config.sections import SIDES
 from isogloss.listing import SIGNIFICANCE, top_expressions
 from isogloss.report.html import packing
+from isogloss.report.html.figure import bars_of, figure_of
+from isogloss.report.html.methods import methods_of
 from isogloss.report.html.pages import write_page
-from isogloss.study import Study
+from isogloss.results import Results
 from isogloss.workspace.storage import Location
 
 # The examples get what the expressions leave of this.
 DATA_BYTES = 14 * 10**6
 SHOWN_WITHOUT_SCRIPT = 50
-SHOWN_NAMES = 12
+SHOWN_AS_BEST, SHOWN_IN_THE_FIGURE, SHOWN_NAMES = 10, 15, 12
 # Of the pairs, and a quarter as many of the words with senses.
-SHOWN_AT_FIRST = 16
+SHOWN_AT_FIRST = 12
 MODEL_FIGURES = {
     "filter": {
         "test neutral share": ("Filter: sentences called neutral", ".1%"),
@@ -33,14 +34,15 @@ MODEL_FIGURES = {
 }
 
 
-def write_report(study: Study) -> Location:
+def write_report(study: Results) -> Location:
     scores = study.table("expression_scores").drop_duplicates("expression").set_index("expression").sort_values("rank")
     data = packing.expression_columns(scores) | {
         "countries": packing.countries(study.table("expression_usage"), scores.index, study.names),
     }
     expressions = packing.packed(data)
     examples = packing.example_blocks(study.table("expression_examples"), scores, DATA_BYTES - len(expressions))
-    metrics, findings = study.metrics, study.findings()
+    metrics = study.metrics
+    findings = scores.reset_index() if study.found_difference else study.findings()
     return write_page(
         "page/index.html",
         study.root / "report" / "index.html",
@@ -52,11 +54,14 @@ def write_report(study: Study) -> Location:
         examples=examples,
         tops=_tops(findings, SHOWN_WITHOUT_SCRIPT, are_names=False),
         top_names=_tops(findings, SHOWN_NAMES, are_names=True),
+        bars=bars_of(top_expressions(findings, SHOWN_AS_BEST)),
+        figure=figure_of(top_expressions(findings, SHOWN_IN_THE_FIGURE), study.names).svg,
+        methods=methods_of(study),
         controls=study.controls,
         pairs=study.pairs.to_dict("records"),
         senses=[own.to_dict("records") for _, own in study.senses.groupby("expression", sort=False)],
         shown_at_first=SHOWN_AT_FIRST,
-        funnel=_funnel(metrics, scores),
+        funnel=_funnel(metrics, scores, study.names),
         figures=[
             (title, format(metrics[stage, name], form))
             for stage, own in MODEL_FIGURES.items()
@@ -72,22 +77,26 @@ def _tops(findings: pd.DataFrame, count: int, are_names: bool) -> dict[str, list
     return {side: own.expression.tolist() for side, own in top_expressions(rows, count, are_names).items() if len(own)}
 
 
-def _funnel(metrics: dict[tuple[str, str], float], scores: pd.DataFrame) -> list[dict[str, Any]]:
-    """For posts, sentences and expressions: how many each step left, and why the others went."""
+def _funnel(metrics: dict[tuple[str, str], float], scores: pd.DataFrame, names: dict[str, str]) -> list[dict[str, Any]]:
+    """For posts, sentences and expressions: how many each step left, by side where known, and why others went."""
 
-    def figure(stage: str, *names: str) -> int:
-        return int(sum(metrics.get((stage, name), 0) for name in names))
+    def figure(stage: str, name: str) -> int:
+        return int(metrics.get((stage, name), 0))
 
     def dropped(stage: str) -> dict[str, int]:
         reasons = {name: int(n) for (own, name), n in metrics.items() if own == stage and name.startswith("dropped: ")}
         return {name.removeprefix("dropped: "): n for name, n in sorted(reasons.items(), key=lambda r: -r[1]) if n}
 
-    posts = {"read": figure("ingest", "rows read"), "kept": figure("ingest", "rows kept")}
-    sentences = {
-        "usable": figure("sentences", *(f"{side} sentences" for side in SIDES)),
-        "kept by the filter": figure("filter", *(f"{side} sentences kept" for side in SIDES)),
-    }
-    expressions = {"scored": len(scores), f"with q under {SIGNIFICANCE}": int((scores.q_value < SIGNIFICANCE).sum())}
+    def by_side(stage: str, name: str) -> dict[str, int]:
+        return {side: figure(stage, f"{side} {name}") for side in names}
+
+    def leaning(rows: pd.DataFrame) -> dict[str, int]:
+        return {"target": int((rows.typicality > 0).sum()), "reference": int((rows.typicality <= 0).sum())}
+
+    posts = {"read": {"": figure("ingest", "rows read")}, "kept": {"": figure("ingest", "rows kept")}}
+    sentences = {"usable": by_side("sentences", "sentences"), "kept by the filter": by_side("filter", "sentences kept")}
+    backed = scores[scores.q_value < SIGNIFICANCE]
+    expressions = {"scored": {"": len(scores)}, f"with q under {SIGNIFICANCE}": leaning(backed)}
     unreadable = {"unreadable": rejected} if (rejected := figure("ingest", "rows rejected")) else {}
     return [
         {"unit": "Comments", "steps": posts, "dropped": dropped("ingest") | unreadable},

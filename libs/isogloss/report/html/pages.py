@@ -7,11 +7,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from isogloss.workspace.storage import Location, written
 
 
-def write_page(template: str, target: Location, **values: Any) -> Location:
+def rendered(template: str, **values: Any) -> str:
     environment = Environment(
         loader=PackageLoader("isogloss.report.html", "."), autoescape=True, undefined=StrictUndefined
     )
-    page = environment.get_template(template).render(values)
+    return environment.get_template(template).render(values)
+
+
+def write_page(template: str, target: Location, **values: Any) -> Location:
+    page = rendered(template, **values)
     with written(target) as file:
         file.write_text(page, encoding="utf-8")
     return target

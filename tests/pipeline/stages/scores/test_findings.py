@@ -92,7 +92,7 @@ def test_saved_queries_answer(demo, isogloss, name):
     result = isogloss("sql", demo, "--saved", name, "--param", "expression=Car Park", "--format", "csv")
     assert result.code == 0, result.err
     expected = {"figures": "test AUC", "topical": "such_as", "by-country": "GB", "phrases-of": ",car,"}
-    expected["senses"] = "expression,sense,lean"
+    expected |= {"senses": "expression,sense,lean", "groups": "stroller"}
     assert expected.get(name, "car park") in result.out
 
 

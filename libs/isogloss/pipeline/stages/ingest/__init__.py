@@ -23,6 +23,7 @@ from isogloss.pipeline import flairs, merging
 from isogloss.pipeline.erasure import tombstones
 from isogloss.pipeline.merging import DUPLICATE, FORGOTTEN, KEPT, NO_GROUP, OUTCOMES, REJECTED, is_gone
 from isogloss.pipeline.sources import CRAWL, HOLDERS, Source
+from isogloss.pipeline.spark.caches import cached
 from isogloss.pipeline.spark.shipping import ship
 from isogloss.pipeline.stage import Job, Output, Stage
 from isogloss.pipeline.stages.ingest import scanning
@@ -68,7 +69,7 @@ def build(job: Job) -> Output:
     earlier = _stored(job, "rejects", [source for source in held if source.by_flair or source in reused], "file")
     fresh = of_kind(surveyed.unionByName(found), Reject).select(F.col("source").alias("file"), "line", "reason")
     rejects = earlier.unionByName(fresh)
-    posts = _judged(job, reused, found, members).persist()
+    posts = _judged(job, reused, found, members).transform(cached)
 
     counts = _counts(job, reused, posts, found, rejects)
     for source in job.inputs:
@@ -119,7 +120,7 @@ def _flairs(job: Job, held: list[Source], surveyed: DataFrame) -> DataFrame:
     sightings = flairs.crawled_sightings(job)
     for more in (_stored(job, "flairs", held), of_kind(surveyed, Flair)):
         sightings = sightings.unionByName(more.select(*flairs.SIGHTING))
-    return flairs.resolved(job, tombstones.without_authors(job.tables, sightings)).persist()
+    return flairs.resolved(job, tombstones.without_authors(job.tables, sightings)).transform(cached)
 
 
 def _outdated(job: Job, held: list[Source], members: DataFrame) -> list[Source]:

@@ -16,6 +16,7 @@ from isogloss.corpus.selection import Extract, Kept, Selector
 from isogloss.corpus.tags import Members
 from isogloss.errors import UserError
 from isogloss.pipeline.sources import Source
+from isogloss.pipeline.spark.caches import cached
 from isogloss.pipeline.spark.chunks import MAX_DEFAULT_PARTITIONS, Row
 from isogloss.pipeline.spark.meter import metered
 from isogloss.pipeline.spark.shards import shard_rows
@@ -122,7 +123,7 @@ def _scan(job: Job, title: str, sources: Sequence[Source], find: Find) -> DataFr
 
         found = job.spark.range(len(sources), numPartitions=len(sources)).mapInArrow(read, EXTRACTS)
         # Cached as it was read, one huge file would be one partition, and every later query would start on one core.
-        result = found.repartition(partitions(job), "id", "author_id", "line").persist()
+        result = found.repartition(partitions(job), "id", "author_id", "line").transform(cached)
         result.count()
     return result
 

@@ -14,7 +14,7 @@ from isogloss.pipeline.counting.runs import by_author
 from isogloss.pipeline.spark.shipping import ship
 from isogloss.pipeline.stage import Job, Output, Stage, own_model_files
 from isogloss.pipeline.stages import classifier
-from isogloss.pipeline.stages.scores import candidates, findings, pairs, senses
+from isogloss.pipeline.stages.scores import candidates, findings, groups, pairs, senses
 from isogloss.pipeline.stages.scores.scoring import estimates, score_spans
 
 
@@ -68,6 +68,7 @@ def build(
     tables = {
         "expression_usage": usage.by_country(used, sentences),
         "expression_examples": findings.examples(scored, table),
+        "expression_groups": groups.ranked(job, terms, sentences),
         "expression_senses": senses.scored(job, sense_uses),
         "pair_vectors": paired.where(F.col("target_vector").isNotNull()),
         "expression_pairs": listed,
@@ -99,6 +100,7 @@ STAGE = Stage(
     writes=(
         "expression_usage",
         "expression_examples",
+        "expression_groups",
         "expression_senses",
         "pair_vectors",
         "expression_pairs",

@@ -16,6 +16,7 @@ from isogloss.errors import UserError
 from isogloss.findings.intervals import t_interval
 from isogloss.models.hub import sampler_folder
 from isogloss.pipeline.counting.evidence import uses
+from isogloss.pipeline.spark.caches import cached
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks, map_groups
 from isogloss.pipeline.spark.shipping import ship
 from isogloss.pipeline.stage import Job
@@ -49,7 +50,7 @@ def score_spans(job: Job, model: Location, spans: DataFrame, expressions: DataFr
     if masked_model := job.settings.scoring.masked_model:
         ship(job, masked_model, sampler_folder(masked_model))
     score_rows = partial(_score_rows, model, job.settings, saved_bigrams(job, job.workspace.scratch))
-    return map_chunks(job, allocations(job, spans, expressions).persist(), work, score_rows)
+    return map_chunks(job, allocations(job, spans, expressions).transform(cached), work, score_rows)
 
 
 def saved_bigrams(job: Job, parent: Location) -> "Location | None":

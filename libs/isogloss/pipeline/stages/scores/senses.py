@@ -20,7 +20,7 @@ from isogloss.words import STOPWORDS
 
 MIN_USES, MOST_USES = 35, 240
 # So many words go on to the larger model, if their p-values are below this.
-MOST_READ, SCREENING_LEVEL = 280, 0.04
+MOST_READ, SCREENING_LEVEL = 220, 0.04
 SHARE_OF_LAYERS = 2 / 3
 SCREENING = Work(
     "screening senses",

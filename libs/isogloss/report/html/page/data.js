@@ -23,12 +23,24 @@ for (const row of all) {
   const core = data.core[row];
   if (core >= 0) (folded.get(core) ?? folded.set(core, []).get(core)).push(row);
 }
+// From 1 on each side, with names apart. A folded phrase stands where its core does, or last if that is on the other side.
+data.place = [];
+const counted = new Map();
+const bestFirst = [...all.filter((row) => data.is_target[row]), ...all.filter((row) => !data.is_target[row]).reverse()];
+for (const row of bestFirst.filter((row) => data.core[row] < 0)) {
+  const list = `${data.side[row]} ${data.kind[row] === "name"}`;
+  data.place[row] = counted.set(list, (counted.get(list) ?? 0) + 1).get(list);
+  for (const phrase of folded.get(row) ?? []) data.place[phrase] = data.side[phrase] === data.side[row] ? data.place[row] : Infinity;
+}
+const rowOf = new Map(all.map((row) => [data.expression[row], row]));
+const isBacked = (row) => data.q_value[row] < significance;
 const largestScore = data.score.reduce((most, score) => Math.max(most, Math.abs(score)), 0.01);
 const colours = Object.fromEntries(
   Object.keys(names).map((side) => [side, getComputedStyle(document.body).getPropertyValue(`--${side}`)]),
 );
 
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 }).format;
+const placeText = (row) => (data.place[row] === Infinity ? "–" : whole(data.place[row]));
 const signed = (value) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(2);
 const qText = (q) => (q < 0.001 ? "<0.001" : String(q));
 

@@ -3,8 +3,8 @@ const MOST_FOLDED_SHOWN = 30;
 let chosen = null;
 let opener = null;
 
-function linkTo(row) {
-  return Object.assign(element("button", "link", data.expression[row]), { onclick: () => choose(row) });
+function linkTo(row, beside) {
+  return Object.assign(element("button", "link", data.expression[row]), { onclick: () => choose(row, beside) });
 }
 
 function intervalOf(row) {
@@ -38,7 +38,7 @@ function quoted([before, phrase, after, score]) {
 function relativesOf(row) {
   const lines = [];
   if (data.counterpart[row]) {
-    const own = data.expression.indexOf(data.counterpart[row]);
+    const own = rowOf.get(data.counterpart[row]) ?? -1;
     lines.push(element("p", "", "The other side may write ", own < 0 ? element("b", "", data.counterpart[row]) : linkTo(own)));
   }
   if (data.topic[row]) lines.push(element("p", "", `Topical: it lives in ${data.topic[row]}`));
@@ -57,16 +57,20 @@ function sensesOf(row) {
   return [element("h3", "", "Senses"), ...lines];
 }
 
-async function showDetail(row) {
+async function showDetail(row, beside = []) {
   chosen = row;
+  if (row === null) return byId("detail-body").replaceChildren(element("p", "note", "No expression passes the filters."));
   const examples = (await unpacked(`examples-${Math.floor(row / block)}`))[row];
   if (chosen !== row) return;
   const side = data.side[row];
+  const verdict = isBacked(row) ? `leans to ${names[side]}` : "too few authors back a lean";
+  const crowd = beside.flatMap((own, at) => [" · ", linkTo(own, beside.with(at, row))]);
   const users = ["target", "reference"].map((own) => `${whole(data[`${own}_authors`][row])} ${names[own]}`);
   const phrases = (folded.get(row) ?? []).slice(0, MOST_FOLDED_SHOWN).flatMap((phrase) => [" · ", linkTo(phrase)]);
   byId("detail-body").replaceChildren(
     element("h2", side, data.expression[row]),
-    element("p", "note", `Rank ${whole(data.rank[row])} · ${data.kind[row]} · leans to ${names[side]}`),
+    element("p", "note", `Rank ${placeText(row)} for ${names[side]} · ${data.kind[row]} · ${verdict}`),
+    ...(beside.length ? [element("p", "beside", "Also at this point: ", ...crowd.slice(1))] : []),
     ...relativesOf(row),
     ...sensesOf(row),
     element("h3", "", "Score"),
@@ -81,13 +85,16 @@ async function showDetail(row) {
   byId("detail").scrollTop = 0;
 }
 
-function choose(row) {
-  showDetail(row);
+// With rows `beside` it, it was chosen in the plot, and its line is brought up.
+function choose(row, beside) {
+  showDetail(row, beside);
   ringPoint(row);
+  if (beside) bringUp(row);
+  remember();
   if (!byId("detail").contains(document.activeElement)) opener = document.activeElement;
   byId("detail").classList.add("open");
   byId("detail").focus({ preventScroll: true });
-  for (const line of byId("rows").children) line.classList.toggle("chosen", line.row === row);
+  markChosen();
 }
 
 function closeDetail() {
@@ -95,7 +102,6 @@ function closeDetail() {
   opener?.focus({ preventScroll: true });
 }
 
-const rowOf = new Map(all.map((row) => [data.expression[row], row]));
 for (const word of document.querySelectorAll("[data-expression]")) {
   const row = rowOf.get(word.dataset.expression);
   if (row === undefined) continue;

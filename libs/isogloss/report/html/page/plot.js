@@ -1,8 +1,10 @@
 // Score against frequency, on a canvas, since a study may have a hundred thousand points.
 const canvas = byId("plot");
 const MARGIN = { left: 36, right: 14, top: 12, bottom: 36 };
-const LABELS_TRIED = 150;
-const REACH = 14;
+const LABELS_TRIED = 40;
+// In pixels.
+const [REACH, ON_A_POINT, CROWDED] = [14, 4.5, 2];
+const MOST_AT_A_POINT = 200;
 const logUses = all.map((row) => Math.log10(Math.max(1, data.target_count[row] + data.reference_count[row])));
 const fewest = logUses.reduce((a, b) => Math.min(a, b)) - 0.05;
 const most = logUses.reduce((a, b) => Math.max(a, b)) + 0.05;
@@ -46,7 +48,7 @@ function drawPoints(pen) {
     // A point that would cover an earlier one is left out.
     const covered = new Set();
     for (const row of plot.rows) {
-      if (data.q_value[row] < significance !== isSignificant) continue;
+      if (isBacked(row) !== isSignificant) continue;
       const [x, y] = pointOf(row);
       const cell = (x >> 1) * 4096 + (y >> 1);
       if (covered.has(cell)) continue;
@@ -61,14 +63,12 @@ function drawPoints(pen) {
 }
 
 function drawLabels(pen) {
-  // Far from the axis and frequent: these are on the cloud's edge, where there is room.
-  const standing = (row) => Math.abs(data.score[row]) * (1 + logUses[row] - fewest);
-  const sorted = Float64Array.from(plot.rows, standing).sort();
-  const least = sorted[Math.max(0, sorted.length - LABELS_TRIED)];
-  const tried = plot.rows.filter((row) => standing(row) >= least).slice(0, 2 * LABELS_TRIED);
+  // Each side's best in turn, whatever order the table is in.
+  const best = plot.rows.filter((row) => data.place[row] <= LABELS_TRIED).sort(byPlace);
+  const tried = (best.length ? best : plot.rows).slice(0, 2 * LABELS_TRIED);
   Object.assign(pen, { textAlign: "left", strokeStyle: "#fff", lineWidth: 3, lineJoin: "round", fillStyle: "#1c2330" });
   plot.labels = [];
-  for (const row of tried.sort((a, b) => standing(b) - standing(a))) {
+  for (const row of tried) {
     const [x, y] = pointOf(row);
     const width = pen.measureText(data.expression[row]).width;
     const left = x + 5 + width < plot.width ? x + 5 : x - 5 - width;
@@ -97,31 +97,34 @@ function ringPoint(row) {
   const pen = canvas.getContext("2d");
   pen.reset();
   pen.drawImage(plot.picture, 0, 0);
+  if (!plot.rows.includes(row)) return;
   pen.scale(devicePixelRatio, devicePixelRatio);
   Object.assign(pen, { strokeStyle: "#1c2330", lineWidth: 2 });
   pen.arc(...pointOf(row), 6, 0, 2 * Math.PI);
   pen.stroke();
 }
 
-function rowAt({ offsetX, offsetY }) {
-  const label = plot.labels.find(({ left, right, y }) => offsetX >= left && offsetX <= right && Math.abs(offsetY - y) < 7);
-  if (label) return label.row;
-  let [nearest, least] = [null, REACH ** 2];
-  for (const row of plot.rows) {
-    const distance = (xAt(logUses[row]) - offsetX) ** 2 + (yAt(data.score[row]) - offsetY) ** 2;
-    if (distance < least) [nearest, least] = [row, distance];
-  }
-  return nearest;
+// The rows of a spot, the nearest first. A point wins over a label, and a label over a point that is only near.
+function rowsAt({ clientX, clientY }) {
+  const box = canvas.getBoundingClientRect();
+  const [x, y] = [clientX - box.left, clientY - box.top];
+  const distance = (row) => Math.hypot(xAt(logUses[row]) - x, yAt(data.score[row]) - y);
+  const near = plot.rows.filter((row) => distance(row) < REACH).sort((a, b) => distance(a) - distance(b));
+  const label = plot.labels.find((own) => x >= own.left && x <= own.right && Math.abs(y - own.y) < 7);
+  if (label && !(distance(near[0]) <= ON_A_POINT)) return [label.row];
+  return near.filter((row) => distance(row) <= distance(near[0]) + CROWDED).slice(0, MOST_AT_A_POINT);
 }
 
 canvas.addEventListener("pointermove", (event) => {
-  const row = event.pointerType === "mouse" ? rowAt(event) : null;
+  const row = (event.pointerType === "mouse" ? rowsAt(event)[0] : null) ?? null;
   canvas.style.cursor = row === null ? "" : "pointer";
   Object.assign(byId("tip"), { hidden: row === null, textContent: data.expression[row] });
   styled(byId("tip"), { left: `${Math.min(event.offsetX + 12, plot.width - 120)}px`, top: `${event.offsetY - 28}px` });
 });
 canvas.addEventListener("pointerleave", () => (byId("tip").hidden = true));
 canvas.addEventListener("click", (event) => {
-  const row = rowAt(event);
-  if (row !== null) choose(row);
+  const [row, ...beside] = rowsAt(event);
+  if (row !== undefined) choose(row, beside);
 });
+// For scripts that drive the page: where an expression is drawn.
+canvas.pointOf = (expression) => pointOf(rowOf.get(expression));

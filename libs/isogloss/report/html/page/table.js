@@ -1,13 +1,14 @@
-// The filters, the table and its export. Only the rows in view are ever made.
+// The filters and the table. Only the rows in view are ever made.
 const PAGE = 25;
-const EXPORTED = [
-  "rank", "expression", "side", "score", "score_low", "score_high", "q_value", "target_count", "reference_count",
-  "target_authors", "reference_authors", "kind", "topic", "core", "counterpart",
-];
 const DESCENDING_FIRST = ["score", "target_count", "reference_count"];
 const form = byId("filters").elements;
-const view = { column: "rank", direction: 1, rows: [] };
-const orders = new Map([["rank", all]]);
+const view = { column: "place", direction: 1, rows: [], start: 0 };
+const isName = (row) => data.kind[row] === "name";
+// The sides take turns. Names are listed apart, after the wording, and a core stands before its phrases.
+const byPlace = (a, b) =>
+  isName(a) - isName(b) || data.place[a] - data.place[b] || data.is_target[b] - data.is_target[a] || data.core[a] - data.core[b];
+const orders = new Map([["place", all.toSorted(byPlace)]]);
+let isSearching = false;
 
 function sortedBy(column) {
   const values = data[column];
@@ -16,18 +17,21 @@ function sortedBy(column) {
   return orders.get(column);
 }
 
+const searched = () => form.search.value.trim().toLowerCase().replaceAll("’", "'");
+
 function matcher() {
-  const search = form.search.value.trim().toLowerCase().replaceAll("’", "'");
+  const search = searched();
   const shownKinds = new Set(kinds.filter((kind) => form[kind].checked));
   const [side, topical, significant] = [form.side.value, form.topical.checked, form.significant.checked];
   const passes = (row) =>
     shownKinds.has(data.kind[row]) &&
     (!side || data.side[row] === side) &&
     (topical || !data.topic[row]) &&
-    (!significant || data.q_value[row] < significance) &&
+    (!significant || isBacked(row)) &&
     data.expression[row].includes(search);
-  // A folded phrase shows when its core does not.
-  return form.fold.checked ? (row) => passes(row) && (data.core[row] < 0 || !passes(data.core[row])) : passes;
+  // A folded phrase shows when its core does not, or when it is just what was asked for.
+  const standsAlone = (row) => data.core[row] < 0 || !passes(data.core[row]) || data.expression[row] === search;
+  return form.fold.checked ? (row) => passes(row) && standsAlone(row) : passes;
 }
 
 function lineOf(row) {
@@ -35,9 +39,9 @@ function lineOf(row) {
   const line = element(
     "tr",
     row === chosen ? "chosen" : "",
-    element("td", "number", whole(data.rank[row])),
+    element("td", "number", placeText(row)),
     element("td", "", element("button", `link ${data.side[row]}`, data.expression[row]), under),
-    element("td", "", names[data.side[row]]),
+    isBacked(row) ? element("td", "", names[data.side[row]]) : element("td", "hint", "unclear"),
     element("td", "number", signed(data.score[row])),
     element("td", "number wide", whole(data.target_count[row])),
     element("td", "number wide", whole(data.reference_count[row])),
@@ -49,47 +53,53 @@ function lineOf(row) {
 }
 
 function showMore(count) {
-  const shown = byId("rows").children.length;
+  const shown = view.start + byId("rows").children.length;
   byId("rows").append(...view.rows.slice(shown, shown + count).map(lineOf));
   byId("more").hidden = shown + count >= view.rows.length;
 }
 
-function fillTable() {
-  view.rows = sortedBy(view.column).filter(matcher());
-  if (view.direction < 0) view.rows.reverse();
-  // Names are listed apart, after the wording.
-  if (view.column === "rank") view.rows.sort((a, b) => (data.kind[a] === "name") - (data.kind[b] === "name"));
-  // Those with none go last, either way.
-  if (view.column === "counterpart") view.rows.sort((a, b) => !data.counterpart[a] - !data.counterpart[b]);
+function showFrom(start) {
+  view.start = start;
+  byId("earlier").hidden = !start;
   byId("rows").replaceChildren();
   showMore(PAGE);
+}
+
+function markChosen() {
+  for (const line of byId("rows").children) line.classList.toggle("chosen", line.row === chosen);
+}
+
+function bringUp(row) {
+  const lineOfRow = () => [...byId("rows").children].find((line) => line.row === row);
+  if (!lineOfRow() && view.rows.includes(row)) showFrom(view.rows.indexOf(row));
+  lineOfRow()?.scrollIntoView({ block: "nearest" });
+}
+
+function fillTable() {
+  // The reference's strongest scores are the lowest.
+  const direction = view.column === "score" && form.side.value === "reference" ? -view.direction : view.direction;
+  view.rows = sortedBy(view.column).filter(matcher());
+  if (direction < 0) view.rows.reverse();
+  const exact = view.rows.indexOf(rowOf.get(searched()));
+  if (view.column === "place" && exact > 0) view.rows.unshift(...view.rows.splice(exact, 1));
+  // Those with none go last, either way.
+  if (view.column === "counterpart") view.rows.sort((a, b) => !data.counterpart[a] - !data.counterpart[b]);
+  showFrom(0);
   byId("count").textContent = `${whole(view.rows.length)} of ${whole(all.length)} expressions`;
   for (const head of document.querySelectorAll("[data-sort]")) {
-    head.ariaSort = head.dataset.sort !== view.column ? null : view.direction > 0 ? "ascending" : "descending";
+    head.ariaSort = head.dataset.sort !== view.column ? null : direction > 0 ? "ascending" : "descending";
   }
 }
 
-function refresh() {
+// The panel keeps its expression while the filters let it through.
+function refresh(wanted = null) {
   fillTable();
   drawPlot(view.rows);
+  const isKept = view.rows.includes(chosen) && data.expression[view.rows[0]] !== searched();
+  const shown = showDetail(wanted ?? (isKept ? chosen : (view.rows[0] ?? null)));
   ringPoint(chosen);
-}
-
-function csvCell(value) {
-  if (typeof value !== "string") return value ?? "";
-  // A spreadsheet would run it as a formula.
-  const inert = /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(value) ? `'${value}` : value;
-  return `"${inert.replaceAll('"', '""')}"`;
-}
-
-function exportCsv() {
-  const valueOf = (row, name) => (name === "core" ? data.expression[data.core[row] < 0 ? row : data.core[row]] : data[name][row]);
-  const header = [...EXPORTED, ...data.countries.map((country) => `uses in ${country.name}`)];
-  const cells = (row) => [...EXPORTED.map((name) => valueOf(row, name)), ...data.countries.map(({ counts }) => counts[row])];
-  const lines = [header, ...view.rows.map(cells)].map((line) => line.map(csvCell).join(","));
-  // The byte order mark tells Excel that this is UTF-8.
-  const file = new Blob(["\ufeff", lines.join("\r\n"), "\r\n"], { type: "text/csv" });
-  Object.assign(element("a"), { href: URL.createObjectURL(file), download: "expressions.csv" }).click();
+  markChosen();
+  return shown;
 }
 
 for (const head of document.querySelectorAll("[data-sort]")) {
@@ -98,22 +108,15 @@ for (const head of document.querySelectorAll("[data-sort]")) {
     view.direction = column === view.column ? -view.direction : DESCENDING_FIRST.includes(column) ? -1 : 1;
     view.column = column;
     fillTable();
+    remember();
   };
 }
 byId("filters").oninput = ({ target }) => {
-  // The reference's most typical expressions have the last ranks.
-  if (target === form.side && view.column === "rank") view.direction = target.value === "reference" ? -1 : 1;
   refresh();
+  // One step back undoes a whole search, and not each letter.
+  remember(target === form.search && isSearching);
+  isSearching = target === form.search;
 };
 byId("filters").onsubmit = (event) => event.preventDefault();
 byId("more").onclick = () => showMore(4 * PAGE);
-byId("export").onclick = exportCsv;
-
-byId("explorer").hidden = false;
-await showDetail(all.find(matcher()) ?? 0);
-refresh();
-new ResizeObserver(() => {
-  if (canvas.clientWidth === plot.width) return;
-  drawPlot(plot.rows);
-  ringPoint(chosen);
-}).observe(canvas);
+byId("earlier").onclick = () => showFrom(Math.max(0, view.start - PAGE));

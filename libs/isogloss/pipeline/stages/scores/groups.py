@@ -1,0 +1,39 @@
+"""Each country or value against all the others, since a side may be a mixture."""
+
+from functools import reduce
+
+import pandas as pd
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from isogloss.pipeline.counting.evidence import by_side
+from isogloss.pipeline.spark.chunks import map_whole
+from isogloss.pipeline.stage import Job
+from isogloss.progress import log
+from isogloss.workspace.schemas import ddl
+
+# Each group costs a pass of counting.
+MIN_AUTHORS, MOST_GROUPS = 20, 20
+
+
+def ranked(job: Job, terms: DataFrame, sentences: DataFrame) -> DataFrame:
+    """The scored expressions that lean to each group, by the counts alone, without the folded ones."""
+    sizes = sentences.groupBy("country").agg(F.count_distinct("author_id").alias("authors")).dropna()
+    largest = sizes.where(F.col("authors") >= MIN_AUTHORS).orderBy(F.desc("authors"), "country").collect()
+    if len(largest) > MOST_GROUPS:
+        log.info("  expression_groups has the %s largest of the %s groups.", MOST_GROUPS, len(largest))
+    scored, tables = terms.where(F.col("score").isNotNull()), [job.tables.frame("expression_groups")]
+    for group, _ in largest[:MOST_GROUPS]:
+        side = F.when(F.col("country") == group, "target").otherwise("reference")
+        counts = by_side(scored, sentences.withColumn("side", side)).withColumn("group", F.lit(group))
+        tables.append(map_whole(counts, ddl("expression_groups"), _ranked))
+    return reduce(DataFrame.unionByName, tables)
+
+
+def _ranked(counts: pd.DataFrame) -> pd.DataFrame:
+    from isogloss.findings.counted import annotate_counts
+
+    table = annotate_counts(counts.set_index("expression").sort_index())
+    table = table[(table.lean > 0) & (table.core == table.index)]
+    figures = {"rank": table["rank"].rank(), "authors": table.target_authors, "other_authors": table.reference_authors}
+    return table.assign(**figures).reset_index()

@@ -1,0 +1,39 @@
+"""A paragraph of methods, from a run's own settings and figures."""
+
+from importlib.metadata import version
+from pathlib import PurePath
+
+from isogloss.listing import SIGNIFICANCE
+from isogloss.results import Results
+
+
+def methods_of(results: Results) -> str:
+    settings, metrics, names = results.settings(), results.metrics, results.names
+    sizes = [f"{metrics['sentences', f'{side} sentences']:,.0f} sentences of {name}" for side, name in names.items()]
+    held = f", with {' and '.join(results.controls)} held fixed" if results.controls else ""
+    parts = [f"We compared {' with '.join(sizes)}, using isogloss {version('isogloss')}{held}."]
+    if results.has_counts:
+        runs, backed = metrics["counts", "frequent runs"], metrics["counts", f"runs with q under {SIGNIFICANCE}"]
+        parts.append(
+            f"For each of the {runs:,.0f} runs of up to five words with at least {settings.scoring.min_count} uses, we "
+            "tested whether the sides differ in how many of their authors use it, among authors who write about as "
+            f"much; {backed:,.0f} do, at a false discovery rate of {SIGNIFICANCE} (Benjamini and Hochberg 1995)."
+        )
+    if not results.has_scores:
+        return " ".join(parts)
+    encoder, layers = settings.classifier.encoder, None if settings.classifier.encoder else settings.filter.layers
+    model = f"the first {layers} layers of " * bool(layers) + PurePath(encoder or settings.filter.encoder).name
+    model += ", blended with linear models of n-grams" * settings.classifier.with_ngrams
+    parts.append(
+        f"A classifier ({model}; seed {settings.seed}) told the sides apart with an AUC of "
+        f"{metrics['classifier', 'test AUC']:.3f} on the sentences of held-out authors, against "
+        f"{metrics['classifier', 'test AUC of tf-idf']:.3f} for tf-idf."
+    )
+    if not results.found_difference:
+        return " ".join([*parts, "That was no better than chance, so the findings rest on the counts alone."])
+    how = "sampling and occlusion (Jin et al. 2020)" if settings.scoring.sampler else "occlusion"
+    parts.append(
+        f"We scored {metrics['scores', 'expressions']:,.0f} expressions by {how}, following Watanabe, Murawaki and "
+        "Kurohashi (2023), and ranked them by their scores and their authors together."
+    )
+    return " ".join(parts)
