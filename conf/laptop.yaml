@@ -94,7 +94,7 @@ findings:
   masked_model: distilbert/distilbert-base-uncased
   entailment_model: cross-encoder/nli-deberta-v3-xsmall
   max_sense_words: 4000
-  max_pair_terms: 2700
+  max_pair_terms: 4000
 
 counterfactuals:
   datasets: {}

@@ -7,9 +7,14 @@ import sys
 
 import pandas as pd
 import polars as pl
+import pyarrow.parquet as pq
 import pytest
 
 import isogloss as package
+from isogloss.pipeline.counting.runs import tokenized
+from isogloss.pipeline.hosting import as_files
+from isogloss.pipeline.stages.scores import groups
+from isogloss.workspace.folder import Workspace
 from support import ROOT, everything_stored, read_table, tiny_corpus
 
 SIDES = {"text": "Review", "group": "country", "target": "US", "reference": ["GB"], "author": "who", "until": "counts"}
@@ -31,6 +36,7 @@ def test_each_kind_of_frame_gives_one_study_and_the_hosts_session_is_left_alone(
         made = read_table(out, "runs").stage.tolist()
         for frame in (pl.from_pandas(plain).lazy(), spark.createDataFrame(plain)):
             assert package.mine(frame, out=out, **SIDES).expressions.equals(study.expressions)
+        assert spark.getActiveSession().conf.get("spark.sql.session.timeZone") == "Asia/Tokyo"
         assert (spark.conf.getAll, own.storageLevel.useMemory) == (before, True)
     finally:
         spark.conf.set("spark.sql.session.timeZone", "UTC")
@@ -44,12 +50,15 @@ def test_each_kind_of_frame_gives_one_study_and_the_hosts_session_is_left_alone(
     assert (">mum<" in study._repr_html_(), study.pairs.empty, "AUC" in study.methods()) == (True, True, False)
     with pytest.raises(package.UserError, match="only counts"):
         study.report()
+    package.mine(reviews, out=out, **SIDES | {"target": "GB", "reference": "US"})
+    with pytest.raises(package.UserError, match="has replaced this study"):
+        study.plot()
 
 
 @pytest.mark.usefixtures("spark")
 def test_a_mistake_is_an_exception_and_leaves_no_name_behind(reviews, tiny_study, tmp_path):
     mistakes = [
-        (reviews, SIDES | {"text": "nope"}, "has no column 'nope'"),
+        (reviews, SIDES | {"text": "nope"}, "^The DataFrame has no column 'nope'"),
         (reviews, SIDES | {"reference": None}, "Give target= and reference="),
         (reviews, SIDES | {"settings": {"scoring.min_cuont": 3}}, "Did you mean 'min_count'"),
         (reviews.head(0), SIDES, "has no rows"),
@@ -60,6 +69,24 @@ def test_a_mistake_is_an_exception_and_leaves_no_name_behind(reviews, tiny_study
         with pytest.raises(package.UserError, match=message):
             package.mine(data, **{"out": tmp_path / "out"} | arguments)
     assert "secretname" not in everything_stored(tmp_path / "out")
+
+
+def test_a_frames_nested_values_long_ids_and_index_reach_the_reader_as_they_are(tmp_path):
+    rows = {"user": [{"screen_name": "a"}, None], "id": [2**62 + 1, None]}
+    odd = pd.DataFrame(rows | {"id": pd.array(rows["id"], "Int64"), "text": ["cut \ud83d", None]})
+    for frame in (pl.DataFrame(rows), odd.set_index("id"), odd.set_index("id", drop=False)):
+        with as_files(frame, Workspace(tmp_path)) as folder:
+            assert pq.read_table(folder, columns=list(rows)).to_pydict() == rows
+
+
+def test_an_author_with_two_values_is_of_the_commoner(job):
+    people = [(f"{place}{number}", place) for place in ("GB", "CA") for number in range(25)]
+    rows = [(author, place, "my mum" if place == "GB" else "my mom", None) for author, place in people]
+    rows = [*rows, rows[0], ("GB0", "CA", "my mum", None)]
+    sentences = tokenized(job.spark.createDataFrame(rows, "author_id string, country string, text string, stratum int"))
+    terms = job.spark.createDataFrame([("mum", 1.0), ("mom", 1.0)], "expression string, score double")
+    found = groups.ranked(job, terms, sentences).select("group", "expression", "authors", "other_authors").collect()
+    assert sorted(map(tuple, found)) == [("CA", "mom", 25, 0), ("GB", "mum", 25, 0)]
 
 
 def test_the_import_loads_nothing_heavy_and_the_version_is_cited(isogloss):

@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, Literal
 
 from isogloss.config.loading import load_settings
-from isogloss.corpus.privacy import MaskingFormatter
+from isogloss.corpus.privacy import MaskingFormatter, mask_paths
 from isogloss.errors import UserError
 from isogloss.progress import log
 from isogloss.study import Study
@@ -63,14 +63,19 @@ def mine(
         raise UserError(f"until is '{until}', and must be counts or scores.")
     if group is not None and (target is None or reference is None):
         raise UserError(f"Give target= and reference=: the values of '{group}' that make each side.")
-    given: dict[str, Any] = {"input.text_column": text, "input.author_column": author, "groups.control": control}
-    given |= {"groups.by": group and "column", "groups.column": group}
+    given: dict[str, Any] = {
+        "input.text_column": text,
+        "input.author_column": author,
+        "groups.control": _listed(control),
+    }
+    given |= {} if group is None else {"groups.by": "column", "groups.column": group}
     given |= {"groups.target.values": _listed(target), "groups.reference.values": _listed(reference)}
     changes = {key: value for key, value in given.items() if value is not None} | dict(settings or {})
     overrides = [f"{key}={_as_typed(value)}" for key, value in changes.items()]
     workspace = find_workspace(os.fspath(out), load_settings(os.fspath(config), overrides))
     chosen, paths = settings_for(workspace, os.fspath(config), overrides), _paths(data)
     with (
+        _names_masked(),
         _progress_shown(),
         hosting.borrowed_spark(spark, data) as session,
         nullcontext() if paths else hosting.as_files(data, workspace) as frame,
@@ -81,7 +86,7 @@ def mine(
 
 def _as_typed(value: Any) -> str:
     """As `--set` takes it."""
-    return os.fspath(value) if isinstance(value, str | os.PathLike) else json.dumps(value, ensure_ascii=False)
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | tuple | dict | None) else str(value)
 
 
 def _listed(values: Values | None) -> Any:
@@ -94,6 +99,15 @@ def _paths(data: Any) -> list[str]:
     """Empty for a DataFrame."""
     given = data if isinstance(data, list | tuple) else [data]
     return list(map(os.fspath, given)) if all(isinstance(one, str | os.PathLike) for one in given) else []
+
+
+@contextmanager
+def _names_masked() -> Iterator[None]:
+    """A file may be named after a user."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(mask_paths(str(error))) from None
 
 
 @contextmanager

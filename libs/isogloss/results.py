@@ -121,14 +121,18 @@ class Results:
 
     def require_unchanged(self, *tables: str) -> None:
         for table in tables:
-            if _provenance(self.origin(table)) != self.provenance[table]:
-                raise UserError(f"A later run changed {table} and stopped before the scores. Run it to the end.")
+            if _provenance(self.origin(table)) == self.provenance[table]:
+                continue
+            if table == "expression_scores" or not self.has_scores:
+                raise UserError(f"A later run has replaced this study in {self.root}. Give each its own folder.")
+            raise UserError(f"A later run changed {table} and stopped before the scores. Run it to the end.")
 
     def settings(self, overrides: Sequence[str] = ()) -> Settings:
         return load_settings(overrides=[*self.overrides, *overrides])
 
     def table(self, name: str, columns: list[str] | None = None) -> "pd.DataFrame":
         """The whole table in memory, so not for those that grow with the corpus."""
+        self.require_unchanged("expression_scores" if self.has_scores else "expression_counts")
         return delta.read(Workspace(self.root).table(name), columns).to_pandas()
 
     def table_if_any(self, name: str) -> "pd.DataFrame":

@@ -29,8 +29,7 @@ def lookup(
     from isogloss.nulls import nan_to_none
     from isogloss.report.concordance import Concordance
 
-    study = open_study(workspace, overrides)
-    found = Concordance(study, expression)
+    found = Concordance(open_study(workspace, overrides), expression)
     lines = nan_to_none(found.lines)
     if output == Format.csv:
         terminal.print_csv(lines.columns, lines.itertuples(index=False))
@@ -39,12 +38,12 @@ def lookup(
     elif lines.empty:
         print(terminal.printable(f"No sentence holds '{expression}'."))
     else:
-        _print_usage(found, study.names)
+        _print_usage(found)
         _print_lines(lines, width)
 
 
-def _print_usage(found: "Concordance", names: dict[str, str]) -> None:
-    usage = found.usage().round(1)
+def _print_usage(found: "Concordance") -> None:
+    usage, names = found.usage().round(1), found.names
     usage = usage.assign(side=usage.side.map(names))
     terminal.print_table(["side", "group", "uses", "authors", "in a million"], usage.itertuples(index=False))
     yearly = found.usage(by_year=True)

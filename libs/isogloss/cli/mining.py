@@ -11,11 +11,10 @@ import typer
 from isogloss.cli import lists, terminal
 from isogloss.cli.options import Out, Overrides, OwnConfig, ReportFormat, Verbose, Workspace
 from isogloss.config.loading import load_settings, store_settings
-from isogloss.config.sections import SIDES, Settings
+from isogloss.config.sections import Settings
 from isogloss.errors import UserError
 from isogloss.progress import log
 from isogloss.results import Results
-from isogloss.workspace import delta
 from isogloss.workspace.access import writing
 from isogloss.workspace.settings import settings_for
 
@@ -59,8 +58,8 @@ def run(
     if until == "scores":
         lists.print_study(Results.at(job.workspace.root), top)
     elif until == "counts":
-        names = {side: settings.groups.side(side).name for side in SIDES}
-        lists.print_counts(delta.read(job.workspace.table("expression_counts")).to_pandas(), names, top)
+        counted = Results.of_counts(job.workspace.root)
+        lists.print_counts(counted.counts(), counted.names, top)
 
 
 def demo(out: Out = "isogloss-demo", overrides: Overrides = None, top: Top = 20, verbose: Verbose = False) -> None:

@@ -28,13 +28,15 @@ class Concordance:
     def __init__(self, results: Results, expression: str) -> None:
         self._workspace = Workspace(results.root)
         self._groups = load_settings(remembered=remembered(self._workspace)).groups
+        # Not the study's: a later run that stopped at the counts may have made the sentences for other sides.
+        self.names = {side: self._groups.side(side).name for side in SIDES}
         spelled = _pattern(expression)
         pattern, settings, lines, sizes = re.compile(spelled, re.IGNORECASE), self._settings_of_posts(), [], []
         for batch in delta.batches(self._workspace.table("sentences"), READ):
             text = batch["text"].cast(pa.string())
             rows = batch.to_pandas().assign(size=pc.count_substring_regex(text, RE2_TOKEN).to_numpy())
             rows = rows.join(settings, on="comment_id")
-            rows["group"] = rows.group.fillna(rows.side.map(results.names))
+            rows["group"] = rows.group.fillna(rows.side.map(self.names))
             sizes.append(rows.groupby(KEYS, dropna=False)["size"].sum())
             for row in rows[rows.text.str.contains(pattern)].itertuples():
                 place = (row.side, row.group, row.year, row.sentence_id, row.author_id)
@@ -44,7 +46,7 @@ class Concordance:
         self._sizes = pd.concat(sizes).reset_index()
 
     def usage(self, by_year: bool = False) -> pd.DataFrame:
-        """A group that never writes it has a row too."""
+        """A group that never writes it has a row too. By year, posts with no time are left out."""
         keys = KEYS if by_year else KEYS[:-1]
         counts = self.lines.groupby(keys).agg(occurrences=("keyword", "size"), authors=("author_id", "nunique"))
         sizes = self._sizes.groupby(keys)["size"].sum()

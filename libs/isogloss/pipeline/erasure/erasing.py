@@ -105,7 +105,9 @@ def _derived(tables: Tables, erased_posts: DataFrame) -> dict[str, DataFrame]:
     senses = tables.read_or_empty("expression_senses").join(texts, F.col("example") == F.col("text"), "semi")
     of_expressions |= {"expression_pairs": pairs, "expression_senses": senses}
     groups = tables.read_or_empty("expression_groups").join(written, "expression", "semi")
-    of_expressions["expression_groups"] = groups.where(F.col("authors") >= MIN_AUTHORS_OF_A_COUNT)
+    others = F.when(F.col("other_authors") >= MIN_AUTHORS_OF_A_COUNT, F.col("other_authors"))
+    groups = groups.where(F.col("authors") >= MIN_AUTHORS_OF_A_COUNT).withColumn("other_authors", others)
+    of_expressions["expression_groups"] = groups
     of_expressions["pair_vectors"] = tables.frame("pair_vectors")
     return kept | of_expressions | {"sentences": sentences}
 

@@ -12,5 +12,6 @@ def cached(rows: DataFrame) -> DataFrame:
 
 def release() -> None:
     # The latest first, since Spark plans anew whatever rests on a cache that goes.
-    while _held:
-        _held.pop().unpersist()
+    held, _held[:] = _held[::-1], []
+    for rows in held:
+        rows.unpersist()

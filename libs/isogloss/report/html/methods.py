@@ -24,8 +24,10 @@ def methods_of(results: Results) -> str:
     encoder, layers = settings.classifier.encoder, None if settings.classifier.encoder else settings.filter.layers
     model = f"the first {layers} layers of " * bool(layers) + PurePath(encoder or settings.filter.encoder).name
     model += ", blended with linear models of n-grams" * settings.classifier.with_ngrams
+    kept = sum(metrics["filter", f"{side} sentences kept"] for side in names)
     parts.append(
-        f"A classifier ({model}; seed {settings.seed}) told the sides apart with an AUC of "
+        f"A filter kept the {kept:,.0f} sentences that were most typical of their own side. A classifier ({model}; "
+        f"seed {settings.seed}) that was trained on those of the training authors told the sides apart with an AUC of "
         f"{metrics['classifier', 'test AUC']:.3f} on the sentences of held-out authors, against "
         f"{metrics['classifier', 'test AUC of tf-idf']:.3f} for tf-idf."
     )

@@ -18,7 +18,10 @@ MIN_AUTHORS, MOST_GROUPS = 20, 20
 
 def ranked(job: Job, terms: DataFrame, sentences: DataFrame) -> DataFrame:
     """The scored expressions that lean to each group, by the counts alone, without the folded ones."""
-    sizes = sentences.groupBy("country").agg(F.count_distinct("author_id").alias("authors")).dropna()
+    # An author may have written under several values, and is of their commonest.
+    people = sentences.groupBy("author_id").agg(F.mode("country", deterministic=True).alias("country"))
+    sentences = sentences.drop("country").join(people, "author_id", "inner")
+    sizes = people.groupBy("country").agg(F.count("*").alias("authors")).dropna()
     largest = sizes.where(F.col("authors") >= MIN_AUTHORS).orderBy(F.desc("authors"), "country").collect()
     if len(largest) > MOST_GROUPS:
         log.info("  expression_groups has the %s largest of the %s groups.", MOST_GROUPS, len(largest))
