@@ -56,7 +56,7 @@ _OPENING = "[(\"“'‘*]"
 # A capital A is an article only where a sentence starts, or among capitals: there is "Plan A", too.
 _LAST_ARTICLE = re.compile(
     rf"((?:^|[\s—–]|{_OPENING})(?:a|A(?=[nN]))|(?:^|[.!?:]\s|,\s(?=[\"“'‘])|\n|\b[A-Z]{{2,}}\s)(?:[-•]\s+)?{_OPENING}*A)[nN]?"
-    rf"((?:[ \t\xa0]+|[ \t]*\r?\n[ \t]*){_OPENING}*)\Z"
+    rf"((?:[ \t\xa0]+|[ \t]*(?:\r\n?|\n)[ \t]*){_OPENING}*)\Z"
 )
 _VOWEL_SOUND = re.compile(r"(?!uni(?![nm])|us[eu]|uti|eu|one)[aeiou]|h(our|on[eo])", re.IGNORECASE)
 

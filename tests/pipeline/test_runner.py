@@ -14,7 +14,8 @@ import torch
 from deltalake import DeltaTable
 from safetensors.torch import load_file
 
-from isogloss.study import CHANCE_METRIC, Study
+from isogloss.results import CHANCE_METRIC
+from isogloss.study import Study
 from support import (
     AWKWARD,
     DISTILBERT,

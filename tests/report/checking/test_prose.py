@@ -49,7 +49,7 @@ def lifted(draft, markup):
     return rewritten(draft, prose, [(*span, "lift") for span in found if prose.is_unbroken(*span)])
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", " \n"])
 @pytest.mark.parametrize(("draft", "markup"), [(MARKDOWN, "markdown"), (HTML, "html")])
 def test_only_prose_is_rewritten_and_an_article_fits_across_markup(draft, markup, newline):
     expected = re.sub(r"(?<![a-z])([Aa])n\b(?! <i>)", r"\1", draft).replace("elevator", "lift")

@@ -28,13 +28,12 @@ _NO_PROSE = re.compile(
     r"|(?<![\w./-])(?:[\w/-]++\.(?-i:[a-z]{2,5})\b|\.{0,2}/[\w-]++/[\w./-]*|--\w[\w-]*+(?<!--))",
     re.IGNORECASE,
 )
-_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\r?\n(?=\S).*?\n(\1|\.\.\.)[ \t]*\r?$", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*+(?:\r\n?|\n)(?=\S).*?[\r\n](\1|\.\.\.)[ \t]*+(?![^\r\n])", re.DOTALL)
 _INLINE_MARKDOWN = re.compile(
     r"(?P<code><\w++:[^<>\s]*+>|\[\^[^\[\]]*+\]|\$\$[^$]*+\$\$|\A(?:import|export)\s.*)"
     # A link's address or label, emphasis, and the marks with which a line begins.
     r"|\]\((?:[^()]|\([^()]*+\))*+\)|\]\[[^\[\]]*+\]|!?\[|\]|[*~]++|(?<!\w)_++|(?<!_)_++(?!\w)"
-    r"|^[ \t>]*+(?:(?:#++|[-+]|\d++[.)])[ \t]++)?|(?P<cell>\|)",
-    re.MULTILINE,
+    r"|(?<![^\r\n])[ \t>]*+(?:(?:#++|[-+]|\d++[.)])[ \t]++)?|(?P<cell>\|)"
 )
 # The text of a link that is also its label.
 _SHORT_LINK = re.compile(r"(?<!\])\[([^\[\]]++)\](?:\[\]|(?![(\[]))")
