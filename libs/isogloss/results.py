@@ -51,11 +51,9 @@ def _provenance(origin: Origin) -> list[str | None]:
 
 
 def _readable(location: "str | Location") -> Workspace:
-    workspace = Workspace(root := locate(str(location)))
+    workspace = Workspace(locate(str(location)))
     access.reading(workspace)
-    with storage_errors(str(root)):
-        if workspace.erasing.exists():
-            raise UserError(f"An erasure in {root} is not complete. Run `isogloss forget` again first.")
+    access.check_no_open_erasure(workspace)
     return workspace
 
 

@@ -1,7 +1,6 @@
 """Each side's most typical expressions on standard output."""
 
 import math
-from operator import add
 from typing import TYPE_CHECKING, Any
 
 from rich.table import Column
@@ -59,9 +58,11 @@ def _print_pairs(pairs: "pd.DataFrame", names: dict[str, str]) -> None:
     print("\nTwo ways to say one thing")
     columns = [*(Column(cell(name)) for name in names.values()), Column("kind"), *_figures("log odds", "q")]
     rows = pairs.assign(expression=pairs.reference_expression).to_dict("records")
-    figures = [[f"{row['log_odds']:.2f}", f"{row['q_value']:.1g}"] for row in rows]
-    words = [[row["target_expression"], _marked(row), row["kind"]] for row in rows]
-    print_columns(columns, map(add, words, figures))
+    lines = [
+        [row["target_expression"], _marked(row), row["kind"], f"{row['log_odds']:.2f}", f"{row['q_value']:.1g}"]
+        for row in rows
+    ]
+    print_columns(columns, lines)
 
 
 def _print_senses(senses: "pd.DataFrame", names: dict[str, str]) -> None:

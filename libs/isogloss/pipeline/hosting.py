@@ -45,8 +45,7 @@ def _running() -> SparkSession | None:
 def as_files(frame: Any, workspace: Workspace) -> Iterator[str]:
     """A folder of Parquet with the frame's rows. It holds users' names, so it lasts only until ingest has read it."""
     access.check_usable(workspace)
-    if workspace.erasing.exists():
-        raise UserError(f"An erasure in {workspace.root} is not complete. Run `isogloss forget` again first.")
+    access.check_no_open_erasure(workspace)
     state = delta.state_of(workspace.table("comments"))
     if any(f"/{OWN_PREFIX}" not in name for name in (state.origin.sources if state else ())):
         raise UserError(f"{workspace.root} has posts from files, which a DataFrame would replace. Change out=.")

@@ -31,6 +31,12 @@ def check_usable(workspace: Workspace) -> None:
         )
 
 
+def check_no_open_erasure(workspace: Workspace) -> None:
+    with storage_errors(str(workspace.root)):
+        if workspace.erasing.exists():
+            raise UserError(f"An erasure in {workspace.root} is not complete. Run `isogloss forget` again first.")
+
+
 @contextmanager
 def writing(workspace: Workspace) -> Iterator[None]:
     """Within the block, the workspace is marked, in today's format, and has no commit half done."""
