@@ -121,6 +121,7 @@ counterfactuals:
   gan_steps: 100
 
 runtime:
+  device: auto
   precision: auto
   cores: null
   partitions: null

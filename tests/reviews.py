@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from isogloss.config.counterfactuals import DataSet
 from isogloss.config.loading import load_settings
-from isogloss.config.sections import DataSet
 from isogloss.counterfactual.data.datasets import load_split
 from isogloss.counterfactual.text import tokens
 

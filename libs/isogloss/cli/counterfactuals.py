@@ -8,8 +8,8 @@ import typer
 
 from isogloss.cli import terminal
 from isogloss.cli.options import Config, Out, Overrides, ReportFormat, Verbose, input_lines
+from isogloss.config.counterfactuals import DataSet
 from isogloss.config.loading import load_settings
-from isogloss.config.sections import DataSet
 from isogloss.progress import log
 
 SHOWN = {

@@ -1,16 +1,17 @@
 """The sections of the settings, and what each key may hold."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from functools import reduce
 from typing import Annotated, Any, Literal, Self
 
 import pycountry
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 from pydantic import NonNegativeInt as Count
 from pydantic import PositiveInt as Positive
 
+from isogloss.config.counterfactuals import Counterfactuals
+from isogloss.config.section import Encoding, Section
 from isogloss.words import BIGRAMS
 
 SIDES = ("target", "reference")
@@ -25,17 +26,6 @@ SUBREDDIT, THREAD, YEAR = "subreddit", "thread", "year"
 
 def is_country(code: str) -> bool:
     return code.upper() == KOSOVO or pycountry.countries.get(alpha_2=code) is not None
-
-
-def _known_encoding(name: str) -> str:
-    try:
-        "a".encode(name)
-        return codecs.lookup(name).name
-    except LookupError:
-        raise ValueError(f"'{name}' is not an encoding that Python knows") from None
-
-
-Encoding = Annotated[str, AfterValidator(_known_encoding)]
 
 
 def _with_dotted_keys(given: Any) -> Any:
@@ -53,10 +43,6 @@ def _joined(nested: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             yield key, value
 
 
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
 class Input(Section):
     text_column: str | None
     author_column: str | None = None
@@ -71,7 +57,7 @@ class Input(Section):
     css_class_column: str | None = None
     richtext_column: str | None = None
     encoding: Encoding
-    encodings: Annotated[dict[str, Encoding], BeforeValidator(_with_dotted_keys)] = {}
+    encodings: Annotated[dict[str, Encoding], BeforeValidator(_with_dotted_keys)] = Field(default_factory=dict)
     markdown: bool | None = None
     day_first: bool | None
     max_reject_share: Share
@@ -233,45 +219,8 @@ class Findings(Section):
         return list(filter(None, [self.encoder, self.masked_model, self.judge]))
 
 
-class DataSet(Section):
-    # Null stands for the generated one.
-    path: str | None
-    encoding: Encoding | None = None
-    text_column: str | None = None
-    label_column: str | None = None
-    drop: re.Pattern[str] | None = None
-    balance: bool = False
-    keep_duplicates: bool = False
-    texts: Positive | None = None
-    black_boxes: list[str] | None = None
-
-
-class Counterfactuals(Section):
-    datasets: dict[str, DataSet]
-    black_boxes: Annotated[list[str], Field(min_length=1)]
-    methods: Annotated[list[str], Field(min_length=1)]
-    texts: Annotated[int, Field(ge=1, le=10_000)]
-    test_share: Annotated[float, Field(gt=0, le=0.5)]
-    max_queries: Annotated[int, Field(ge=3)]
-    queries_for: dict[str, Annotated[int, Field(ge=3)]]
-    max_seconds: Annotated[float, Field(gt=0)]
-    max_training_seconds: Positive
-    features: Literal["tfidf", "counts"]
-    transformer: str
-    wordnet: str | None
-    masked_model: str
-    encoder: str
-    fluency_model: str
-    polyjuice: str
-    judging_model: str
-    judging_encoder: str
-    transformer_steps: Positive
-    stand_in_steps: Positive
-    vae_steps: Positive
-    gan_steps: Positive
-
-
 class Runtime(Section):
+    device: Literal["auto", "cpu", "cuda", "mps"]
     precision: Literal["auto", "bf16", "fp32"]
     cores: Positive | None
     partitions: Positive | None

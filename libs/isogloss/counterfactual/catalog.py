@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Literal
 
-from isogloss.config.sections import Counterfactuals
+from isogloss.config.counterfactuals import Counterfactuals
 from isogloss.errors import UserError
 from isogloss.models.hub import model_folder, sampler_folder
 from isogloss.phrases.locate import fetch_parser

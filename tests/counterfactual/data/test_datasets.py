@@ -3,8 +3,8 @@ import io
 
 import pytest
 
+from isogloss.config.counterfactuals import DataSet
 from isogloss.config.loading import CONF, load_settings
-from isogloss.config.sections import DataSet
 from isogloss.counterfactual.data.datasets import chosen_datasets, load_split
 from isogloss.counterfactual.data.labelled_files import read_examples
 from isogloss.errors import UserError

@@ -6,8 +6,8 @@ from html.parser import HTMLParser
 import joblib
 import pytest
 
+from isogloss.config.counterfactuals import DataSet
 from isogloss.config.loading import load_settings
-from isogloss.config.sections import DataSet
 from isogloss.counterfactual.data.datasets import load_examples, load_split
 from isogloss.pipeline.counterfactuals import job
 from support import read_table, run_notebook, set_options, table_versions

@@ -5,7 +5,8 @@ from pathlib import Path
 from pydantic import Field, ValidationError
 
 from isogloss.config.loading import CONF, read_yaml
-from isogloss.config.sections import Section, is_country
+from isogloss.config.section import Section
+from isogloss.config.sections import is_country
 from isogloss.corpus.flair.tokens import words_of
 from isogloss.errors import UserError
 from isogloss.models.hub import shipped_folder

@@ -8,7 +8,8 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from isogloss.config.sections import DataSet, Settings
+from isogloss.config.counterfactuals import DataSet
+from isogloss.config.sections import Settings
 from isogloss.counterfactual.data.labelled_files import Example, read_examples
 from isogloss.counterfactual.text import tokens
 from isogloss.errors import UserError

@@ -7,7 +7,8 @@ from collections import Counter
 from itertools import takewhile
 from typing import NamedTuple
 
-from isogloss.config.sections import DataSet, Input
+from isogloss.config.counterfactuals import DataSet
+from isogloss.config.sections import Input
 from isogloss.corpus.inputs import NON_DATA_FILES
 from isogloss.corpus.readers.files import InputPath
 from isogloss.corpus.readers.header import HEADER_SEARCH_LINES, find_header, folded

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from isogloss.config.sections import Counterfactuals
+from isogloss.config.counterfactuals import Counterfactuals
 from isogloss.counterfactual.resources.fluency import LanguageModel
 from isogloss.counterfactual.resources.masked_words import MaskedWords
 from isogloss.models.device import Hardware
