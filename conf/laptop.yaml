@@ -1,5 +1,6 @@
 # The default profile: small encoders that a CPU can train. docs/reference/settings.md explains each key.
 seed: 0
+language: en
 
 input:
   text_column: null
@@ -130,3 +131,14 @@ runtime:
   checkpoint_seconds: 300
 
 spark: {}
+
+# What stands in place of the above where `language` is not English.
+other_languages:
+  filter:
+    encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+  phrases:
+    method: counts
+  findings:
+    encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+    masked_model: distilbert/distilbert-base-multilingual-cased
+    entailment_model: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli

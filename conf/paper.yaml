@@ -30,3 +30,13 @@ scoring:
   min_count: 10
   middle_budget: null
   sampler: google-bert/bert-base-cased
+
+other_languages:
+  filter:
+    encoder: google-bert/bert-base-multilingual-cased
+  classifier:
+    encoder: google-bert/bert-base-multilingual-cased
+  phrases:
+    candidates: counts
+  scoring:
+    sampler: google-bert/bert-base-multilingual-cased

@@ -32,7 +32,7 @@ from isogloss.pipeline.stage import Job
 from isogloss.pipeline.training.distributor import Distributor
 from isogloss.progress import log
 from isogloss.workspace.folder import Workspace
-from support import CPU_FP32, DISTILBERT, ISOGLOSS, MINILM, tiny_corpus, tiny_settings
+from support import CPU_FP32, DISTILBERT, ENGLISH, ISOGLOSS, MINILM, tiny_corpus, tiny_settings
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -220,4 +220,4 @@ def planted_pairs(span_encoder):
     """As `find_pairs` gives them for the generated reviews, with the real models."""
     models = load_settings().findings
     judges = Embedder(models.encoder, CPU_FP32), Entailment(models.entailment_model, CPU_FP32)
-    return find_pairs(reviewers.terms(), reviewers.uses(span_encoder), *judges)
+    return find_pairs(reviewers.terms(), reviewers.uses(span_encoder), *judges, ENGLISH)

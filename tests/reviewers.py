@@ -9,7 +9,7 @@ from isogloss.findings.evidence import q_values
 from isogloss.findings.terms import with_evidence
 from isogloss.models.contexts import Context
 from isogloss.models.embedding import to_bytes
-from support import counted_terms
+from support import ENGLISH, counted_terms
 
 # The target's expression, the reference's, and sentences in which either may stand.
 VARIABLES = {
@@ -41,7 +41,7 @@ AUTHORS |= {"breakfast": (60, 45), "window": (40, 52), "cheap": (30, 20)}
 
 def terms():
     counted = counted_terms(AUTHORS, log_odds_z=0.0, score=0.0)
-    return with_evidence(counted.assign(q_value=q_values(counted)).reset_index())
+    return with_evidence(counted.assign(q_value=q_values(counted)).reset_index(), ENGLISH)
 
 
 def read(rows, encoder):

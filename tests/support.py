@@ -15,6 +15,7 @@ from deltalake import DeltaTable
 from nbclient import NotebookClient
 
 from isogloss.demo.phrasebook import FILLERS
+from isogloss.languages import language_of
 from isogloss.models.device import Hardware
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -23,6 +24,7 @@ DISTILGPT2 = "distilbert/distilgpt2"
 # Debian's, which CI installs. Elsewhere NLTK fetches its own.
 WORDNET = "/usr/share/wordnet" if Path("/usr/share/wordnet").is_dir() else "null"
 CPU_FP32 = Hardware(torch.device("cpu"), torch.float32)
+ENGLISH = language_of("en")
 BY_COUNTRY_COLUMN = ["groups.by=column", "groups.column=country"]
 AWKWARD = ["My mom 😀👨‍👩‍👧 says hi \u200b\ufeff now", "my mom " * 1000, "[PAD] [MASK] my mom </s>"]
 ISOGLOSS = Path(sys.executable).with_name("isogloss")

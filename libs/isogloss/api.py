@@ -29,6 +29,7 @@ def mine(
     reference: Values | None = None,
     author: str | None = None,
     control: str | Sequence[str] | None = None,
+    language: str | None = None,
     out: "str | os.PathLike[str]" = "isogloss-study",
     until: Literal["counts", "scores"] = "scores",
     config: "str | os.PathLike[str]" = "laptop",
@@ -46,6 +47,7 @@ def mine(
         reference: Those that they are set against.
         author: The column of the author, unless it has a usual name; or "none". Only a keyed hash of each is stored.
         control: One column or several to hold fixed, such as what a review is about.
+        language: The ISO code of the texts' language, unless it is English.
         out: The workspace: a folder that is new, empty, or of an earlier call.
         until: "counts" gives a first list, with no model.
         config: A profile, or a file of settings.
@@ -64,6 +66,7 @@ def mine(
     if group is not None and (target is None or reference is None):
         raise UserError(f"Give target= and reference=: the values of '{group}' that make each side.")
     given: dict[str, Any] = {
+        "language": language,
         "input.text_column": text,
         "input.author_column": author,
         "groups.control": _listed(control),

@@ -36,7 +36,7 @@ def beats_chance(p_value: float) -> bool:
 def study_text(settings: Settings, origins: Mapping[str, Origin], metrics: list[dict[str, Any]]) -> str:
     """Later runs may stop early, and leave the scores among newer tables. This tells what they came from."""
     used = {f"{section}.{key}": value for section in RECORDED_SECTIONS for key, value in settings.get(section).items()}
-    used |= {key: settings.get(key) for key in ("seed", "runtime.precision")}
+    used |= {key: settings.get(key) for key in ("seed", "language", "runtime.precision")}
     content = {
         "names": {side: settings.groups.side(side).name for side in SIDES},
         "settings": used,

@@ -2,11 +2,15 @@
 
 import re
 from typing import NamedTuple
+from unicodedata import category
 
 # The sampler that draws words by the corpus's own counts, where the settings may also name a model.
 BIGRAMS = "bigrams"
-# Combining accents and soft hyphens belong to their word.
-_MARKS = r"\u0300-\u036f\xad"
+# Soft hyphens, combining accents and the vowel signs of scripts from Hebrew to Sinhala belong to their word.
+_ACCENTS = r"\xad\u0300-\u036f"
+_MARKS = _ACCENTS + "".join(c for c in map(chr, range(0x0480, 0x0E00)) if category(c).startswith("M"))
+# French, Italian and Catalan run a small word into the next: "l'eau" holds "eau".
+_ELIDED = "(?:[cdjlmnst]|un|[a-z]{0,4}(?:qu|ll))'(?=[aeiouhàâèéêíîòóôúœ])"
 
 
 class _Syntax(NamedTuple):
@@ -30,56 +34,28 @@ class _Syntax(NamedTuple):
     def token(self) -> str:
         """Words and single marks: "don't" is one word, and "Sam's" holds "Sam"."""
         word = f"{self.letters}(?:(?!{self.clitic})'{self.letters})*"
-        return f"(?iu:{word}|(?<={self.letter_or_mark}){self.clitic}|[^{self.spaces}])"
+        return f"(?iu:{_ELIDED}|{word}|(?<={self.letter_or_mark}){self.clitic}|[^{self.spaces}])"
 
 
 _PYTHON = _Syntax(r"[^\W_]", rf"(?:[^\W_]|[{_MARKS}])", r"\s")
 # For Spark. Java's own \w and \s know only ASCII. Its lookbehind takes half of a surrogate pair for a character,
 # unless the pattern holds such a pair itself: hence the Deseret letter.
-JAVA = _Syntax(r"[\p{L}\p{N}]", rf"[\p{{L}}\p{{N}}{_MARKS}𐐀]", r"\s\p{Z}\x1c-\x1f\x85")
+JAVA = _Syntax(r"[\p{L}\p{N}]", rf"[\p{{L}}\p{{N}}{_ACCENTS}[\u0480-\u0dff&&\p{{M}}]𐐀]", r"\s\p{Z}\x1c-\x1f\x85")
 # For counting tokens with Arrow, whose engine cannot look around. It differs on a few words with an apostrophe.
 RE2_TOKEN = r"(?i)[\pL\pN][\pL\pN\pM]*(?:'(?:[\pL\pN]{3,}|t))*|'(?:s|m|d|ll|re|ve)\b|\S"
 TOKEN = re.compile(_PYTHON.token)
 CLITIC = re.compile(_PYTHON.clitic, re.IGNORECASE)
+# A word with no digit and no apostrophe.
+PLAIN_WORD = rf"[^\W\d_](?:[^\W\d_]|[{_MARKS}])*"
+_PLAIN_WORD = re.compile(PLAIN_WORD)
 # With its clitic, if it has one.
 WORD = re.compile(f"{_PYTHON.letters}(?:['’]{_PYTHON.letters})*")
-# Words that only join a phrase to its sentence.
-STOPWORDS = frozenset(
-    """a an the this that these those some any all my your his her its our their i you he she it we they me him us them
-    's 'm 'd 'll 're 've of in on at to from for with by about into around like as than and or but
-    be is am are was were been being have has had do does did so very""".split()  # noqa: SIM905
-)
-ARTICLES = ("a", "an", "the")
-PREPOSITIONS = frozenset("of in on upon at to from for with by about into onto around round off than".split())  # noqa: SIM905
-SUBORDINATORS = frozenset(["who", "which", "where", "when", "if", "because"])
-_OPENING = "[(\"“'‘*]"
-# A capital A is an article only where a sentence starts, or among capitals: there is "Plan A", too.
-_LAST_ARTICLE = re.compile(
-    rf"((?:^|[\s—–]|{_OPENING})(?:a|A(?=[nN]))|(?:^|[.!?:]\s|,\s(?=[\"“'‘])|\n|\b[A-Z]{{2,}}\s)(?:[-•]\s+)?{_OPENING}*A)[nN]?"
-    rf"((?:[ \t\xa0]+|[ \t]*(?:\r\n?|\n)[ \t]*){_OPENING}*)\Z"
-)
-_VOWEL_SOUND = re.compile(r"(?!uni(?![nm])|us[eu]|uti|eu|one)[aeiou]|h(our|on[eo])", re.IGNORECASE)
 
 
 def tokens_of(expression: str) -> tuple[str, ...]:
     return tuple(TOKEN.findall(expression))
 
 
-def content_span(phrase: str) -> tuple[int, int]:
-    """Where it is, less the stopwords and marks at its ends. It may be empty."""
-    content = [t for t in TOKEN.finditer(phrase) if t[0].lower() not in STOPWORDS and t[0][-1].isalnum()]
-    return (content[0].start(), content[-1].end()) if content else (0, 0)
-
-
-def strip_stopwords(expression: str) -> str:
-    """For "in the bay area" it gives "bay area"."""
-    return expression[slice(*content_span(expression))]
-
-
-def joined(before: str, word: str) -> str:
-    """The two, with an article at the end of the first made to fit the second."""
-    article = _LAST_ARTICLE.search(before)
-    if not article:
-        return before + word
-    n = ("N" if word.isupper() and article[1].isupper() else "n") if _VOWEL_SOUND.match(word) else ""
-    return before[: article.start()] + article[1] + n + article[2] + word
+def is_word(text: str) -> bool:
+    """As `str.isalpha`, which takes a vowel sign for no letter."""
+    return text.isalpha() or _PLAIN_WORD.fullmatch(text) is not None

@@ -70,3 +70,29 @@ def test_the_manual_names_every_setting(profile):
     for section, content in load_settings(profile).model_dump().items():
         keys = [f"{section}.{key}" for key in content] if isinstance(content, dict) and content else [section]
         assert [key for key in keys if f"`{key}`" not in manual] == []
+
+
+@pytest.mark.parametrize("given", ["es", "ES", "es-AR", "es_ES", "spa", "Spanish"])
+def test_another_language_brings_multilingual_models_and_no_parser(given):
+    settings = load_settings(overrides=[f"language={given}"])
+    assert (settings.language, settings.phrases.method) == ("es", "counts")
+    assert "multilingual" in settings.filter.encoder
+    assert "multilingual" in load_settings("paper", [f"language={given}"]).scoring.sampler
+
+
+@pytest.mark.parametrize(
+    ("given", "message"), [("ja", "Japanese is written without"), ("zh-TW", "Chinese"), ("qq", "ISO"), ("gsw", "Swiss")]
+)
+def test_a_language_that_cannot_be_read_is_refused_by_name(given, message):
+    with pytest.raises(UserError, match=message):
+        load_settings(overrides=[f"language={given}"])
+
+
+def test_a_workspace_that_changes_its_language_keeps_only_the_models_that_the_user_chose(tmp_path):
+    (tmp_path / "own.yaml").write_text("filter: {encoder: mine}\nlanguage: pt")
+    assert load_settings(str(tmp_path / "own.yaml")).filter.encoder == "mine"
+    for profile in PROFILES:
+        own = ["findings.encoder=mine"]
+        english, french = (load_settings(profile, [*own, f"language={code}"]) for code in ("en", "fr"))
+        for old, new in ((english, french), (french, english), (french, french)):
+            assert load_settings("laptop", [f"language={new.language}"], old.model_dump(mode="json")) == new

@@ -7,10 +7,10 @@ from isogloss.findings.annotation import annotate
 from isogloss.findings.evidence import q_values
 from isogloss.findings.kinds import are_names
 from isogloss.findings.pairs.matching import find_pairs
-from isogloss.findings.pairs.spellings import sounding_alike
 from isogloss.findings.terms import with_evidence
+from isogloss.languages.english.spelling import sounding_alike
 from isogloss.models.embedding import Embedder
-from support import CPU_FP32, DISTILBERT, MINILM, counted_terms
+from support import CPU_FP32, DISTILBERT, ENGLISH, MINILM, counted_terms
 
 # Target authors, reference authors and score. A word with no score is too rare for the table.
 ROWS = {
@@ -43,9 +43,9 @@ def found():
     terms = terms.assign(score=score, score_low=score - 1, score_high=score + 1, log_odds_z=0.0)
     terms.loc[NAMES, ["titled_share", "tagged_share"]] = 0.9
     terms.loc["looters", ["place", "place_authors", "place_share"]] = ["week of 2020-05-28", 28, 0.01]
-    terms = with_evidence(terms.assign(q_value=q_values(terms)).reset_index())
-    spellings = find_pairs(terms, pd.DataFrame(), Embedder(MINILM, CPU_FP32), None)
-    return annotate(terms, pd.concat([spellings, WORDINGS]), DISTILBERT)
+    terms = with_evidence(terms.assign(q_value=q_values(terms)).reset_index(), ENGLISH)
+    spellings = find_pairs(terms, pd.DataFrame(), Embedder(MINILM, CPU_FP32), None, ENGLISH)
+    return annotate(terms, pd.concat([spellings, WORDINGS]), DISTILBERT, ENGLISH)
 
 
 def test_kinds_tell_names_from_spellings_and_other_wording(found):
@@ -95,5 +95,5 @@ def test_names_go_by_capitals_and_in_a_lower_case_corpus_by_the_tagger():
     evidence = {"yelp": (0.8, 0, 0), "kijiji": (0.3, 0, 1), "governor": (0.4, 0, 1), "nyc": (0, 0.9, 1)}
     evidence |= {"bbq": (0, 0.8, 0), "lol": (0.02, 0.05, 1)}
     terms = pd.DataFrame.from_dict(evidence, orient="index", columns=["titled_share", "upper_share", "tagged_share"])
-    assert terms.index[are_names(terms)].tolist() == ["yelp", "kijiji", "nyc"]
-    assert are_names(terms.assign(titled_share=0.0, upper_share=0.0)).equals(terms.tagged_share == 1)
+    assert terms.index[are_names(terms, ENGLISH)].tolist() == ["yelp", "kijiji", "nyc"]
+    assert are_names(terms.assign(titled_share=0.0, upper_share=0.0), ENGLISH).equals(terms.tagged_share == 1)

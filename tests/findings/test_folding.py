@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from isogloss.findings.counted import annotate_counts
-from support import counted_terms
+from support import ENGLISH, counted_terms
 
 
 def cores_of(authors):
-    return annotate_counts(counted_terms(authors)).core.to_dict()
+    return annotate_counts(counted_terms(authors), ENGLISH).core.to_dict()
 
 
 def test_a_phrase_takes_in_its_article_and_the_words_that_lean_only_through_it():
@@ -35,7 +35,7 @@ COUNTS = st.tuples(st.integers(0, 60), st.integers(1, 60))
 
 @given(st.fixed_dictionaries({run.replace("a", "xx"): COUNTS for run in RUNS}))
 def test_what_is_backed_is_never_hidden_or_outranked_by_what_is_not(authors):
-    table = annotate_counts(counted_terms(authors)).sort_values("rank")
+    table = annotate_counts(counted_terms(authors), ENGLISH).sort_values("rank")
     assert table.core[table.core].tolist() == table.core.tolist()
     sides = pd.Series(0, table.index).mask(table.q_value < 0.05, table.lean.gt(0).map({True: 1, False: -1}))
     assert sides.is_monotonic_decreasing

@@ -10,7 +10,7 @@ from isogloss.findings.pairs.choice import choice
 from isogloss.findings.pairs.grammar import minimal_pairs
 from isogloss.findings.pairs.matching import PAIR, find_pairs
 from isogloss.models.embedding import Embedder
-from support import CPU_FP32, MINILM, counted_terms
+from support import CPU_FP32, ENGLISH, MINILM, counted_terms
 
 
 def with_leans(authors, **columns):
@@ -36,7 +36,7 @@ def test_synonyms_are_paired_by_kind_and_two_things_of_one_kind_are_not(planted_
 
 
 def test_only_entailment_tells_a_son_from_a_daughter(span_encoder):
-    unjudged = find_pairs(reviewers.terms(), reviewers.uses(span_encoder), Embedder(MINILM, CPU_FP32), None)
+    unjudged = find_pairs(reviewers.terms(), reviewers.uses(span_encoder), Embedder(MINILM, CPU_FP32), None, ENGLISH)
     assert ("son", "daughter") in kinds(unjudged)
 
 
@@ -56,7 +56,7 @@ def test_minimal_pairs_differ_in_agreement_or_in_a_small_word():
     target = ["staff was", "on the weekend", "in the hospital", "hotel is", "we stayed", "was friendly"]
     reference = ["staff were", "at the weekend", "in hospital", "hotel was", "i stayed", "were friendly"]
     terms = with_leans(dict.fromkeys(target, (40, 4)) | dict.fromkeys(reference, (4, 40)))
-    assert set(minimal_pairs(terms)) == set(zip(target[:3], reference[:3], strict=True))
+    assert set(minimal_pairs(terms, ENGLISH)) == set(zip(target[:3], reference[:3], strict=True))
 
 
 @pytest.mark.parametrize(
@@ -71,10 +71,10 @@ def test_minimal_pairs_differ_in_agreement_or_in_a_small_word():
     ],
 )
 def test_a_counterpart_is_inflected_alike(pair, fits):
-    assert can_stand_for(*pair) == fits
+    assert can_stand_for(*pair, ENGLISH) == fits
 
 
 def test_a_corpus_with_nothing_to_pair_has_no_pairs(span_encoder):
     terms, uses = reviewers.terms().loc[list(reviewers.NEUTRAL)], reviewers.uses(span_encoder)
     for own in (uses[uses.expression.isin(terms.index)], uses[uses.expression == "cheap"], pd.DataFrame()):
-        assert "rank" not in find_pairs(terms, own, Embedder(MINILM, CPU_FP32), None)
+        assert "rank" not in find_pairs(terms, own, Embedder(MINILM, CPU_FP32), None, ENGLISH)

@@ -4,6 +4,7 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from isogloss.findings import priors
+from support import ENGLISH
 
 WORDS = [a + b + "x" for a in "bcdfghjklmnpqrs" for b in "aeioubcdfg"]
 
@@ -20,7 +21,7 @@ def test_a_words_prior_is_what_a_model_fitted_without_it_predicts(monkeypatch):
     monkeypatch.setattr(priors, "PENALTIES", np.array([3.0]))
     terms, vectors = terms_and_vectors(1)
     phrases = pd.DataFrame({"lean": 9, "lean_error": 0.1, "is_name": False}, ["the bax", "bax bex"])
-    found = priors.prior_leans(pd.concat([terms, phrases]), lambda words: vectors.loc[words].to_numpy())
+    found = priors.prior_leans(pd.concat([terms, phrases]), lambda words: vectors.loc[words].to_numpy(), ENGLISH)
     unit = vectors - vectors.mean()
     unit, others = unit.div(np.linalg.norm(unit, axis=1), axis=0), terms.drop("bax")
     model = Ridge(3, fit_intercept=False).fit(unit.drop("bax"), others.lean, 1 / (others.lean_error**2 + 0.15))
@@ -31,6 +32,6 @@ def test_a_words_prior_is_what_a_model_fitted_without_it_predicts(monkeypatch):
 def test_vectors_that_tell_nothing_give_priors_near_zero():
     def spread(signal):
         terms, vectors = terms_and_vectors(signal)
-        return priors.prior_leans(terms, lambda words: vectors.loc[words].to_numpy()).std()
+        return priors.prior_leans(terms, lambda words: vectors.loc[words].to_numpy(), ENGLISH).std()
 
     assert spread(0) < 0.1 < 0.8 < spread(1)

@@ -5,6 +5,7 @@ from scipy.stats import kstest
 
 from isogloss.findings.senses import screening_p_value, senses_of, split
 from reviewers import read, varied
+from support import ENGLISH
 
 DWELLING = ["we rent a small flat in town.", "my flat has two bedrooms.", "he moved into my flat last year."]
 LEVEL = ["the land is very flat there.", "the road is flat and straight.", "my tyre was flat again."]
@@ -32,7 +33,7 @@ def uses(span_encoder):
 
 
 def test_a_word_is_split_only_where_it_has_senses_and_they_lean_apart(uses):
-    found = split(uses, 100, 0.5)
+    found = split(uses, 100, 0.5, ENGLISH)
     assert set(found.expression) == {"flat"}
     is_dwelling = found.text.str.contains("rent|bedrooms|moved")
     assert set(found.sense[is_dwelling]).isdisjoint(found.sense[~is_dwelling])
@@ -40,12 +41,12 @@ def test_a_word_is_split_only_where_it_has_senses_and_they_lean_apart(uses):
     senses = found[found.place == 0]
     assert (senses.target_authors.sum(), senses.reference_authors.sum()) == (37, 63)
     assert all("flat" in sense.sense and sense.sense in sense.example for sense in senses.itertuples())
-    assert split(uses, 1000, 0.5).q_value[0] == pytest.approx(10 * found.q_value[0])
+    assert split(uses, 1000, 0.5, ENGLISH).q_value[0] == pytest.approx(10 * found.q_value[0])
 
 
 def test_a_corpus_with_no_such_word_has_no_senses(uses):
     for words in (["bank", "table"], ["table"]):
-        assert split(uses[uses.expression.isin(words)], 100, 0.5).empty
+        assert split(uses[uses.expression.isin(words)], 100, 0.5, ENGLISH).empty
 
 
 def test_with_sides_shuffled_few_words_with_clear_senses_are_split():

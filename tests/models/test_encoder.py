@@ -19,11 +19,18 @@ def tiny(kind):
 
 
 def one_at_a_time(model):
+    """Given embeddings, RoBERTa numbers every place, as it would if no word had been occluded."""
     with torch.no_grad():
-        return torch.cat([model(input_ids=torch.tensor([ids])).last_hidden_state[0] for ids in SEQUENCES])
+        embedded = (model.get_input_embeddings()(torch.tensor([ids])) for ids in SEQUENCES)
+        inputs = ({"input_ids": torch.tensor([ids])} for ids in SEQUENCES)
+        if "roberta" in model.config.model_type:
+            inputs = ({"inputs_embeds": own} for own in embedded)
+        return torch.cat([model(**own).last_hidden_state[0] for own in inputs])
 
 
-@pytest.mark.parametrize(("kind", "packs"), [("bert", True), ("distilbert", True), ("roberta", False)])
+@pytest.mark.parametrize(
+    ("kind", "packs"), [("bert", True), ("distilbert", True), ("roberta", False), ("xlm-roberta", False)]
+)
 @pytest.mark.parametrize("wanted", [range(TOKENS), [TOKENS - 1, 2, 2, 20]])
 @torch.inference_mode()
 def test_states_equal_those_of_transformers_on_each_sequence_alone(kind, packs, wanted):

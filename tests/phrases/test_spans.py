@@ -2,6 +2,7 @@ from nltk import Tree
 
 from isogloss.phrases.spans import ngram_phrases, tree_phrases, with_cores
 from isogloss.phrases.tokens import tokenize
+from support import ENGLISH
 
 SENTENCE = "I owe Uncle Sam a third of my paycheck in taxes."
 TREE = """(TOP (S (NP (PRP I)) (VP (VBP owe) (NP (NNP Uncle) (NNP Sam))
@@ -33,7 +34,7 @@ def test_words_that_the_treebank_splits_stay_whole():
 def test_the_core_of_a_flat_phrase_is_a_candidate_too():
     text = "The car park closed"
     phrases = phrases_of(text, "(TOP (S (NP (DT The) (NN car) (NN park)) (VP (VBD closed))))")
-    assert set(with_cores(text, phrases)) - set(phrases) == {
+    assert set(with_cores(text, phrases, ENGLISH)) - set(phrases) == {
         (4, 12, "car park", "NP", False),
         (4, 19, "car park closed", "S", False),
     }

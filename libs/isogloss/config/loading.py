@@ -1,8 +1,10 @@
 """A profile or a file, its `extends` chain and `--set` overrides, merged into checked settings."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import reduce
 from importlib import resources
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,9 +13,11 @@ from pydantic import ValidationError
 
 from isogloss.config.sections import Settings
 from isogloss.errors import UserError
+from isogloss.languages import ENGLISH
 
 CONF = Path(str(resources.files("isogloss.conf")))
 PROFILES = ("laptop", "paper", "demo")
+OTHER_LANGUAGES = "other_languages"
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -33,11 +37,44 @@ def load_settings(
     config: str = "laptop", overrides: Sequence[str] = (), remembered: dict[str, Any] | None = None
 ) -> Settings:
     """What a workspace has `remembered` stands over the profile or file, and under the overrides."""
-    merged = _merge(_merge(_read_chain(config, Path(), ()), remembered or {}), _parse_overrides(overrides))
-    try:
-        return Settings.model_validate(merged)
-    except ValidationError as error:
-        raise UserError(_explain(error.errors()[0])) from None
+    changes, chain = _parse_overrides(overrides), list(_read_chain(config, Path(), ()))
+
+    def merged(is_english: bool, own: dict[str, Any]) -> Settings:
+        try:
+            return Settings.model_validate(reduce(_merge, [_for_language(chain, is_english), own, changes]))
+        except ValidationError as error:
+            raise UserError(_explain(error.errors()[0])) from None
+
+    settings = merged(True, remembered or {})
+    is_english, was_english = settings.language == ENGLISH, (remembered or {}).get("language", ENGLISH) == ENGLISH
+    if remembered and is_english != was_english:
+        return merged(is_english, _without_defaults(remembered, was_english))
+    return settings if is_english else merged(False, remembered or {})
+
+
+def _for_language(chain: list[dict[str, Any]], is_english: bool) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for content in chain:
+        merged = _merge(merged, {key: value for key, value in content.items() if key != OTHER_LANGUAGES})
+        if not is_english and isinstance(others := content.get(OTHER_LANGUAGES), dict):
+            merged = _merge(merged, others)
+    return merged
+
+
+def _without_defaults(remembered: dict[str, Any], was_english: bool) -> dict[str, Any]:
+    """Models that a profile chose for the old language give way to the new one's. The user's own choices stay."""
+
+    def standing(profile: str) -> tuple[float, dict[str, Any]]:
+        """The share of the profile's choices that the workspace has, and what takes their place."""
+        chain = list(_read_chain(profile, Path(), ()))
+        old, new = (_for_language(chain, is_english) for is_english in (was_english, not was_english))
+        chosen = {
+            (name, key) for content in chain for name, own in content.get(OTHER_LANGUAGES, {}).items() for key in own
+        }
+        kept = [(name, key) for name, key in chosen if remembered.get(name, {}).get(key) == old[name][key]]
+        return len(kept) / len(chosen), reduce(_merge, ({name: {key: new[name][key]}} for name, key in kept), {})
+
+    return _merge(remembered, max(map(standing, PROFILES), key=itemgetter(0))[1])
 
 
 def store_settings(config: str | None, overrides: Sequence[str]) -> Settings:
@@ -46,7 +83,8 @@ def store_settings(config: str | None, overrides: Sequence[str]) -> Settings:
     return load_settings(config or "laptop", usable)
 
 
-def _read_chain(name: str, folder: Path, seen: tuple[Path, ...]) -> dict[str, Any]:
+def _read_chain(name: str, folder: Path, seen: tuple[Path, ...]) -> Iterator[dict[str, Any]]:
+    """From the default profile on."""
     name = name.lower() if name.lower() in PROFILES else name
     path = CONF / f"{name}.yaml" if name in PROFILES else (folder / name).resolve()
     if not path.is_file():
@@ -54,10 +92,9 @@ def _read_chain(name: str, folder: Path, seen: tuple[Path, ...]) -> dict[str, An
     if path in seen:
         raise UserError(f"{path} extends itself. Remove the loop from 'extends'.")
     content = read_yaml(path)
-    if name == "laptop":
-        return _merge({}, content)
-    parent = _read_chain(str(content.pop("extends", "laptop")), path.parent, (*seen, path))
-    return _merge(parent, content)
+    if name != "laptop":
+        yield from _read_chain(str(content.pop("extends", "laptop")), path.parent, (*seen, path))
+    yield content
 
 
 def _parse_overrides(overrides: Sequence[str]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from pydantic import PositiveInt as Positive
 
 from isogloss.config.counterfactuals import Counterfactuals
 from isogloss.config.section import Encoding, Section
+from isogloss.languages.detection import iso_code
 from isogloss.words import BIGRAMS
 
 SIDES = ("target", "reference")
@@ -179,9 +180,15 @@ class Classifier(Training):
 class Phrases(Section):
     candidates: Literal["counts", "kept"]
     max_sentences: Positive
-    method: Literal["parser", "ngrams"]
+    method: Literal["parser", "ngrams", "counts"]
     parser: str
     max_ngram: Positive
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (self.method, self.candidates) == ("counts", "kept"):
+            raise ValueError("'candidates: kept' needs the method parser or ngrams")
+        return self
 
 
 class Scoring(Section):
@@ -231,6 +238,7 @@ class Runtime(Section):
 
 class Settings(Section):
     seed: Annotated[int, Field(ge=0, lt=2**31)]
+    language: Annotated[str, AfterValidator(iso_code)]
     input: Input
     groups: Groups
     crawl: Crawl

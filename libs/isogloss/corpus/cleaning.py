@@ -1,25 +1,21 @@
-"""From a post's Markdown or plain text to its author's own English sentences."""
+"""From a post's Markdown or plain text to its author's own sentences in one language."""
 
 import re
 import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import pycld2
 import sentencex
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from isogloss.corpus.posts import GONE
 from isogloss.corpus.privacy import MASKED_MENTION, mask_mentions
+from isogloss.languages.detection import detected, kindred, name_of
 
 # Reddit itself stops at 40,000.
 MAX_BODY_CHARACTERS = 100_000
 MAX_MEAN_WORD_CHARACTERS = 15
-# Scots counts as English here: dropping it would erase a dialect's evidence.
-ENGLISH = ("ENGLISH", "SCOTS")
-UNDECIDED = "Unknown"
-NOT_ENGLISH = "not English"
 LINK_DROPPED = "link"
 # The reasons for which a post is dropped whole.
 BOT, DELETED, OVERSIZED, EMPTY = WHOLE_POST = ("bot post", "deleted or removed post", "oversized post", "empty post")
@@ -42,11 +38,18 @@ class Piece(NamedTuple):
 
     text: str | None
     dropped: str | None = None
-    # Of a sentence that is not English, in English.
+    # Of a sentence in another language, that language's name.
     language: str | None = None
 
 
-def split_post(body: str, min_words: int, max_words: int, is_markdown: bool = True) -> list[Piece]:
+def not_in(language: str) -> str:
+    """The reason for dropping a sentence of another language."""
+    return f"not {name_of(language)}"
+
+
+def split_post(
+    body: str, min_words: int, max_words: int, is_markdown: bool = True, language: str = "en"
+) -> list[Piece]:
     if body.strip() in GONE:
         return [Piece(None, DELETED)]
     if len(body) > MAX_BODY_CHARACTERS:
@@ -59,9 +62,9 @@ def split_post(body: str, min_words: int, max_words: int, is_markdown: bool = Tr
         paragraph, links = LINK.subn("", block.text)
         pieces += [Piece(None, LINK_DROPPED)] * links
         paragraph = tidied(paragraph)
-        language = _language(paragraph)
-        for sentence in filter(None, map(str.strip, sentencex.segment("en", paragraph))):
-            pieces.append(_judged(sentence, language, min_words, max_words))
+        seen = _language(paragraph)
+        for sentence in filter(None, map(str.strip, sentencex.segment(language, paragraph))):
+            pieces.append(_judged(sentence, seen, language, min_words, max_words))
     return pieces or [Piece(None, EMPTY)]
 
 
@@ -102,19 +105,17 @@ def tidied(text: str) -> str:
     return " ".join(text.translate(_STRAIGHT_QUOTES).split())
 
 
-def _language(text: str) -> str:
-    if text.count(" ") + 1 < MIN_WORDS_TO_JUDGE and text.isascii():
-        return UNDECIDED
-    reliable, _, languages = pycld2.detect(text, isPlainText=True)
-    return languages[0][0] if reliable else UNDECIDED
+def _language(text: str) -> tuple[str, str] | None:
+    return None if text.count(" ") + 1 < MIN_WORDS_TO_JUDGE and text.isascii() else detected(text)
 
 
-def _judged(sentence: str, paragraph_language: str, min_words: int, max_words: int) -> Piece:
+def _judged(
+    sentence: str, of_paragraph: tuple[str, str] | None, language: str, min_words: int, max_words: int
+) -> Piece:
     words = sum(any(map(str.isalpha, word)) for word in sentence.split())
     if words < min_words:
         return Piece(None, "too short")
     if sentence.count(" ") >= max_words or len(sentence) > max_words * MAX_MEAN_WORD_CHARACTERS:
         return Piece(None, "too long")
-    language = _language(sentence)
-    language = paragraph_language if language == UNDECIDED else language
-    return Piece(sentence) if language in (*ENGLISH, UNDECIDED) else Piece(None, NOT_ENGLISH, language.title())
+    name, code = _language(sentence) or of_paragraph or (None, language)
+    return Piece(sentence) if code in kindred(language) else Piece(None, not_in(language), name)

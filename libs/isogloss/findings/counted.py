@@ -7,11 +7,12 @@ from isogloss.findings import evidence
 from isogloss.findings.folding import cores
 from isogloss.findings.kinds import are_names, named_by_core
 from isogloss.findings.ranking import credible_leans, ranks
+from isogloss.languages.language import Language
 
 
-def annotate_counts(runs: pd.DataFrame) -> pd.DataFrame:
+def annotate_counts(runs: pd.DataFrame, language: Language) -> pd.DataFrame:
     table = runs.join(evidence.leans(runs)).assign(q_value=evidence.q_values(runs), tagged_share=np.nan)
-    table["is_name"] = are_names(table)
-    table["core"] = cores(table)
+    table["is_name"] = are_names(table, language)
+    table["core"] = cores(table, language)
     table["kind"] = np.where(named_by_core(table), "name", "wording")
     return table.assign(rank=ranks(credible_leans(table), table.q_value))

@@ -7,8 +7,9 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from isogloss.findings.evidence import effective_users
+from isogloss.languages.language import Language
 from isogloss.listing import SIGNIFICANCE
-from isogloss.words import TOKEN, strip_stopwords
+from isogloss.words import TOKEN
 
 # A part that stands in one phrase this often is a piece of it, as "angeles" is.
 BOUND = 0.7
@@ -20,7 +21,7 @@ LONGEST_PART = 5
 _FIGURES = ["uses", "users", "target_effective", "expected_share", "lean", "excess", "z_score", "is_name", "is_backed"]
 
 
-def cores(table: pd.DataFrame) -> pd.Series:
+def cores(table: pd.DataFrame, language: Language) -> pd.Series:
     """For each expression, the one that it is listed under: itself, if it stands alone."""
     under: dict[str, str] = {}
     pieces: set[str] = set()
@@ -31,20 +32,22 @@ def cores(table: pd.DataFrame) -> pd.Series:
             expression = under[expression]
         return expression
 
-    for expression, other in _links(table):
+    for expression, other in _links(table, language):
         # "park" may lean only through "car park", but "at the park" has nothing to do with that.
         is_astray = other in pieces and expression not in backed and outermost(other) not in expression
         is_piece = len(expression) < len(other)
         if expression not in under and outermost(other) != expression and (is_piece or not is_astray):
             under[expression] = other
-            if other in pieces or (is_piece and strip_stopwords(expression) != strip_stopwords(other)):
+            if other in pieces or (
+                is_piece and language.strip_stopwords(expression) != language.strip_stopwords(other)
+            ):
                 pieces.add(expression)
     return table.index.to_series().map(outermost)
 
 
-def _links(table: pd.DataFrame) -> Iterator[tuple[str, str]]:
+def _links(table: pd.DataFrame, language: Language) -> Iterator[tuple[str, str]]:
     """Each expression with those that it may be listed under, the fittest first."""
-    content = table.index.map(strip_stopwords)
+    content = table.index.map(language.strip_stopwords)
     rows = table.assign(
         uses=table.target_count + table.reference_count,
         users=effective_users(table),

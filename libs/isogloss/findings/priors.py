@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import RidgeCV
 
+from isogloss.findings.kinds import are_words
+from isogloss.languages.language import Language
 from isogloss.models.embedding import Embed, unit
-from isogloss.words import strip_stopwords
 
 MIN_WORDS, MAX_WORDS = 100, 20_000
 PENALTIES = np.logspace(0, 4, 9)
@@ -16,12 +17,12 @@ PENALTIES = np.logspace(0, 4, 9)
 UNEXPLAINED_VARIANCE = 0.15
 
 
-def prior_leans(terms: pd.DataFrame, vectors_of: Embed) -> pd.Series:
+def prior_leans(terms: pd.DataFrame, vectors_of: Embed, language: Language) -> pd.Series:
     """A ridge regression of leans on word vectors, with each word left out in turn.
 
     "the lift" has that of "lift". "car park" has none, since it need not lean as its words do.
     """
-    words = terms[terms.index.str.isalpha() & ~terms.is_name].nsmallest(MAX_WORDS, "lean_error")
+    words = terms[are_words(terms) & ~terms.is_name].nsmallest(MAX_WORDS, "lean_error")
     if len(words) < MIN_WORDS:
         return pd.Series(0.0, terms.index)
     vectors = vectors_of(words.index.tolist())
@@ -30,4 +31,4 @@ def prior_leans(terms: pd.DataFrame, vectors_of: Embed) -> pd.Series:
     model = RidgeCV(PENALTIES, fit_intercept=False, scoring="neg_mean_squared_error", store_cv_results=True)
     model.fit(vectors, words.lean, sample_weight=1 / (words.lean_error**2 + UNEXPLAINED_VARIANCE))
     known = dict(zip(words.index, model.cv_results_[:, PENALTIES.searchsorted(model.alpha_)].tolist(), strict=True))
-    return terms.index.to_series().map(strip_stopwords).map(known).fillna(0)
+    return terms.index.to_series().map(language.strip_stopwords).map(known).fillna(0)

@@ -11,10 +11,10 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 
 from isogloss.findings.evidence import leans
-from isogloss.findings.kinds import is_in_dictionary
+from isogloss.languages.language import Language
 from isogloss.models.contexts import Context
 from isogloss.models.embedding import from_bytes, unit
-from isogloss.words import TOKEN, strip_stopwords
+from isogloss.words import TOKEN
 
 SCREENED_DIRECTIONS, CLUSTERED_DIRECTIONS = 4, 16
 # The mean of fewer is their own, and without it any two clusters would point apart.
@@ -40,7 +40,7 @@ def screening_p_value(vectors: np.ndarray, is_target: np.ndarray) -> float:
     return float(chi2.sf(statistic, SCREENED_DIRECTIONS))
 
 
-def split(uses: pd.DataFrame, tested: int, target_share: float) -> pd.DataFrame:
+def split(uses: pd.DataFrame, tested: int, target_share: float, language: Language) -> pd.DataFrame:
     """The uses of the words that are split, each with its sense's figures, and its `place` from the most typical.
 
     `uses` are of the words that passed the screening, among `tested` ones. The others count as tests that failed.
@@ -55,9 +55,11 @@ def split(uses: pd.DataFrame, tested: int, target_share: float) -> pd.DataFrame:
     senses = [uses.head(0).assign(**dict.fromkeys(["sense", "example", "place", "lean", "q_value"]))]
     for (word, (p_value, clusters)), q_value in zip(found.items(), q_values, strict=False):
         # "etc" has no senses, however unlike its neighbours are.
-        if p_value < LEVEL and q_value < LARGEST_Q_VALUE and is_in_dictionary(word):
+        if p_value < LEVEL and q_value < LARGEST_Q_VALUE and language.is_in_dictionary(word):
             own = [_most_typical_first(words[word][cluster], vectors) for cluster in clusters]
-            senses += [sense.assign(q_value=q_value) for sense in _described([uses.iloc[rows] for rows in own])]
+            senses += [
+                sense.assign(q_value=q_value) for sense in _described([uses.iloc[rows] for rows in own], language)
+            ]
     table = pd.concat(senses[1:] or senses, ignore_index=True)
     for side in ("target", "reference"):
         table[f"{side}_authors"] = (table.side == side).groupby([table.expression, table.sense]).transform("sum")
@@ -131,7 +133,7 @@ def _most_typical_first(rows: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return rows[np.argsort(-vectors[rows] @ vectors[rows].mean(0), kind="stable")]
 
 
-def _described(senses: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
+def _described(senses: Sequence[pd.DataFrame], language: Language) -> list[pd.DataFrame]:
     """A sense's cue is the run of words that it has most beyond the word's other senses."""
     frames = [[_frames(Context(*use)) for use in own[["text", "start_char", "end_char"]].to_numpy()] for own in senses]
     counts = [Counter(frame for use in own for frame in use) for own in frames]
@@ -141,7 +143,7 @@ def _described(senses: Sequence[pd.DataFrame]) -> list[pd.DataFrame]:
         merits = {frame: times**2 / everywhere[frame] for frame, times in counted.items() if frame not in taken}
         best = max(merits.values(), default=0)
         good = [frame for frame, merit in merits.items() if merit >= LONGER_CUE * best]
-        cue = max(good, key=lambda f: (strip_stopwords(f) != word, f.count(" "), merits[f]), default=None)
+        cue = max(good, key=lambda f: (language.strip_stopwords(f) != word, f.count(" "), merits[f]), default=None)
         example = next((text for text, use in zip(uses.text, own, strict=True) if cue in use), uses.text.iloc[0])
         described.append(uses.assign(sense=cue or f"{word} {len(taken) + 1}", example=example, place=range(len(uses))))
     return described

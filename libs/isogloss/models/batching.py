@@ -1,6 +1,7 @@
 """Batches of token sequences that waste little on padding."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -27,6 +28,14 @@ def length_batches(sequences: Sequence[Sequence[int]], batch_tokens: int) -> Ite
         batch.append(index)
     if batch:
         yield batch
+
+
+def encoder_states(model: Any, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    """RoBERTa and its kin count only the tokens that are no pads, so occluding a word would move all later ones."""
+    inputs = {"input_ids": ids, "attention_mask": mask}
+    if (padding := getattr(getattr(model, "embeddings", None), "padding_idx", None)) is not None:
+        inputs["position_ids"] = mask.cumsum(1) * mask + padding
+    return model(**inputs).last_hidden_state
 
 
 def pad(sequences: Sequence[Sequence[int]], pad_id: int, device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:

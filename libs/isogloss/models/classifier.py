@@ -11,6 +11,7 @@ from torch import nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
 
 from isogloss.errors import UserError
+from isogloss.models.batching import encoder_states
 from isogloss.models.hub import model_folder
 from isogloss.models.ngrams import NgramWeights
 
@@ -39,7 +40,7 @@ class SentenceClassifier(nn.Module):
         self.head = nn.Linear(self.encoder.config.hidden_size + 2 * use_internationality, classes)
 
     def forward(self, ids: torch.Tensor, mask: torch.Tensor, features: torch.Tensor | None = None) -> torch.Tensor:
-        states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
+        states = encoder_states(self.encoder, ids, mask)
         # Scores are differences of logits, so the last steps stay in fp32.
         with torch.autocast(ids.device.type, enabled=False):
             pooled = (states.float() * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)

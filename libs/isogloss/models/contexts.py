@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from isogloss.words import TOKEN, joined
+from isogloss.languages.language import Language
+from isogloss.words import TOKEN
 
 
 class Context(NamedTuple):
@@ -19,9 +20,9 @@ class Context(NamedTuple):
         stop = max((token.end() for token in list(TOKEN.finditer(text, end))[:tokens]), default=end)
         return Context(text[first:stop], start - first, end - first)
 
-    def holding(self, phrase: str) -> "Context":
+    def holding(self, phrase: str, language: Language) -> "Context":
         """With another phrase in its place, and the article made to fit."""
-        before = joined(self.text[: self.start], phrase)
+        before = language.joined(self.text[: self.start], phrase)
         return Context(before + self.text[self.end :], len(before) - len(phrase), len(before))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from isogloss.models.batching import default_batch_tokens, length_batches, pad
+from isogloss.models.batching import default_batch_tokens, encoder_states, length_batches, pad
 from isogloss.models.device import Hardware
 from isogloss.models.packed import PackedEncoder, can_pack
 
@@ -24,7 +24,7 @@ class PaddedEncoder:
     def __call__(self, sequences: Sequences, wanted: Sequence[int]) -> torch.Tensor:
         ids, mask = pad(sequences, self._pad_id, self._device)
         places = np.concatenate([row * ids.shape[1] + np.arange(len(tokens)) for row, tokens in enumerate(sequences)])
-        states = self._model(input_ids=ids, attention_mask=mask).last_hidden_state
+        states = encoder_states(self._model, ids, mask)
         return states.flatten(0, 1)[torch.from_numpy(places[np.asarray(wanted)]).to(self._device, non_blocking=True)]
 
 

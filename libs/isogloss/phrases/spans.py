@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from nltk import Tree
 
+from isogloss.languages.language import Language
 from isogloss.phrases.tokens import Token
 from isogloss.phrases.treebank import constituents
-from isogloss.words import CLITIC, WORD, content_span
+from isogloss.words import CLITIC, WORD
 
 NAME_TAGS = ("NNP", "NNPS")
 # Words that add nothing to the names around them, as in "the Bank of England" or "in Ohio".
@@ -41,11 +42,11 @@ def tree_phrases(text: str, tokens: Sequence[Token], tree: Tree) -> list[Phrase]
     return sorted(phrases.values())
 
 
-def with_cores(text: str, phrases: list[Phrase]) -> list[Phrase]:
+def with_cores(text: str, phrases: list[Phrase], language: Language) -> list[Phrase]:
     """Treebank noun phrases are flat, so "car park" is no node in "the car park". It takes that one's label."""
     found = {phrase[:2]: phrase for phrase in phrases}
     for phrase in sorted(phrases, key=lambda phrase: phrase.end_char - phrase.start_char):
-        start, end = (phrase.start_char + at for at in content_span(text[phrase.start_char : phrase.end_char]))
+        start, end = (phrase.start_char + at for at in language.content_span(text[phrase.start_char : phrase.end_char]))
         if start < end:
             found.setdefault((start, end), Phrase(start, end, text[start:end].lower(), phrase.label, phrase.is_name))
     return sorted(found.values())

@@ -25,7 +25,7 @@ def test_spark_and_python_cut_the_same_tokens(spark):
     texts = [
         " ".join(f"a{c}b {c} a'{c} {c}'s a's{c}" for c in known[at : at + 500]) for at in range(0, len(known), 500)
     ]
-    rng, pieces = random.Random(0), [*"aSé'’_ 1²-😀\xad\xa0\u0301\n", "'s", "'LL", "n't"]
+    rng, pieces = random.Random(0), [*"aSé'’_ 1²-😀\xad\xa0\u0301\n", "'s", "'LL", "n't", "l'", "Qu'"]
     texts += ["x" * 20_000, *("".join(rng.choices(pieces, k=12)) for _ in range(2000))]
     found = tokenized(spark.createDataFrame(pd.DataFrame({"text": texts}))).collect()
     assert [tuple(word.strip() for word in row.words) for row in found] == list(map(tokens_of, texts))

@@ -17,7 +17,7 @@ from isogloss.report import Checker
 from isogloss.report.checking.marks import MAX_CHARACTERS
 from isogloss.report.checking.prose import Prose
 from isogloss.report.checking.rewriting import Rewriter, Searches, rewritten
-from support import CPU_FP32, DISTILBERT, ISOGLOSS, MINILM
+from support import CPU_FP32, DISTILBERT, ENGLISH, ISOGLOSS, MINILM
 
 PIECES = ["mum", "İ", "😀", "[PAD]", ".", "\r\n", " ", " ", "’s", "\0", "car park"]
 
@@ -29,7 +29,7 @@ def checker(demo):
 
 @pytest.fixture(scope="module")
 def rewriter():
-    return Rewriter(MaskedWords(DISTILBERT, CPU_FP32), MINILM, CPU_FP32)
+    return Rewriter(MaskedWords(DISTILBERT, CPU_FP32), MINILM, CPU_FP32, ENGLISH)
 
 
 def marked(checker, text):
@@ -157,7 +157,7 @@ def test_addresses_and_code_are_left_as_they_are(checker):
 )
 def test_only_an_article_follows_the_replacement(draft, expected):
     start = draft.index("cop")
-    assert rewritten(draft, Prose(draft, "text"), [(start, start + 3, "officer")]) == expected
+    assert rewritten(draft, Prose(draft, "text"), [(start, start + 3, "officer")], ENGLISH) == expected
 
 
 def test_a_classifier_that_is_newer_than_the_scores_is_refused(own_demo, isogloss):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from isogloss.errors import UserError
 from isogloss.report.checking.prose import Prose
 from isogloss.report.checking.rewriting import rewritten
+from support import ENGLISH
 
 # In each, "elevator" is prose and "ELEVATOR" is not.
 MARKDOWN = """---
@@ -46,7 +47,7 @@ PIECES = ["<b>", "</b>", "<code>", "</code>", "<!--", "&amp;", "&", "<", "`", "`
 def lifted(draft, markup):
     prose = Prose(draft, markup)
     found = [word.span() for word in re.finditer("(?i)elevator", prose.text)]
-    return rewritten(draft, prose, [(*span, "lift") for span in found if prose.is_unbroken(*span)])
+    return rewritten(draft, prose, [(*span, "lift") for span in found if prose.is_unbroken(*span)], ENGLISH)
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", " \n"])

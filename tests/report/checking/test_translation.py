@@ -10,21 +10,21 @@ from isogloss.report.checking.phrasebook import Phrasebook
 from isogloss.report.checking.prose import Prose
 from isogloss.report.checking.rewriting import cased, rewritten
 from isogloss.report.checking.translation import Translator
-from support import CPU_FP32, DISTILBERT
+from support import CPU_FP32, DISTILBERT, ENGLISH
 
 
 @pytest.fixture(scope="module")
 def translated(planted_pairs, span_encoder):
     is_listed = planted_pairs["rank"].notna()
     mean = planted_pairs.target_vector[~is_listed].item()
-    translator = Translator(span_encoder, MaskedWords(DISTILBERT, CPU_FP32), mean)
+    translator = Translator(span_encoder, MaskedWords(DISTILBERT, CPU_FP32), mean, ENGLISH)
 
     def translate(text, to, their_uses=None):
-        phrasebook = Phrasebook(planted_pairs[is_listed], reviewers.terms().lean, to)
+        phrasebook = Phrasebook(planted_pairs[is_listed], reviewers.terms().lean, to, ENGLISH)
         swaps = [(Context(text, start, end), entry) for start, end, entry in phrasebook.found_in(text)]
         fitting = zip(swaps, translator.fitting(swaps, their_uses or {}), strict=True)
         edits = [(*context[1:], cased(entry.counterpart, context)) for (context, entry), fits in fitting if fits]
-        return rewritten(text, Prose(text, "text"), edits)
+        return rewritten(text, Prose(text, "text"), edits, ENGLISH)
 
     return translate
 
@@ -68,7 +68,7 @@ def test_a_run_that_the_side_itself_writes_stays(translated):
 @pytest.mark.parametrize("change", [{"log_odds": 1.0}, {"reference_choice": 0.2}, {"q_value": 0.3}])
 def test_a_mere_liking_or_a_hint_gives_no_rewrite(planted_pairs, change):
     def found(pairs):
-        return [*Phrasebook(pairs, pd.Series({"elevator": 1.0}), "reference").found_in("an elevator")]
+        return [*Phrasebook(pairs, pd.Series({"elevator": 1.0}), "reference", ENGLISH).found_in("an elevator")]
 
     pair = planted_pairs[planted_pairs.target_expression == "elevator"]
     assert (len(found(pair)), found(pair.assign(**change))) == (1, [])

@@ -6,51 +6,55 @@ from collections.abc import Iterator, Set
 import numpy as np
 import pandas as pd
 
-from isogloss.findings.kinds import ending, share_lemma, tags
-from isogloss.findings.pairs.grammar import TENSES, minimal_pairs
+from isogloss.findings.kinds import are_words
+from isogloss.findings.pairs.grammar import minimal_pairs
 from isogloss.findings.pairs.uses import Uses
+from isogloss.languages.language import Language
 from isogloss.listing import SIGNIFICANCE
 from isogloss.models.embedding import Embed, unit
-from isogloss.words import STOPWORDS, SUBORDINATORS, strip_stopwords, tokens_of
+from isogloss.words import PLAIN_WORD, tokens_of
 
 # One word of a pair may lean little, as "sink" does beside "basin". Phrases are many, and must lean more.
 MIN_Z, MIN_Z_IF_RARE, MIN_Z_OF_A_PHRASE = 0.75, 1.8, 2.0
 MIN_AUTHORS = 8
-# A noun whose plural has less than this share of its uses may stand for a plural.
-COLLECTIVE = 0.02
 # Uses to read of an expression, and of one from this z-score.
 USES, USES_IF_STRONG, STRONG_Z = 6, 12, 2.5
 # The rest of the similarity is that of the two expressions alone.
 WEIGHT_OF_CONTEXTS, MOST_LOST_BY_A_SENSE = 0.75, 0.08
-NEAREST, ABBREVIATION = 4, 3
+NEAREST = 4
 Z_WEIGHT, MIN_PAIR_Z, MIN_LOG_ODDS = 0.04, 2.0, 0.6
-_SHORT = re.compile(r"[^\W\d_]+([ /-][^\W\d_]+){0,2}")
+_SHORT = re.compile(f"{PLAIN_WORD}([ /-]{PLAIN_WORD}){{0,2}}")
 
 
-def compared(terms: pd.DataFrame, most: int) -> pd.DataFrame:
+def compared(terms: pd.DataFrame, most: int, language: Language) -> pd.DataFrame:
     """The expressions whose uses are read, each with the `side` that prefers it and the number of `uses` to read."""
     terms = terms[~terms.is_name]
-    strength, is_word = terms.z_score.abs(), terms.index.str.isalpha()
+    strength, is_word = terms.z_score.abs(), are_words(terms)
     is_common = terms.target_authors + terms.reference_authors >= MIN_AUTHORS
     is_phrase = terms.score.notna() | (terms.q_value < SIGNIFICANCE) | (strength >= STRONG_Z)
     needed = np.select([is_word & is_common, is_word, is_phrase], [MIN_Z, MIN_Z_IF_RARE, MIN_Z_OF_A_PHRASE], np.inf)
-    bare = [run for run in terms.index[strength >= needed] if _SHORT.fullmatch(run) and _is_bare(run)]
-    of_grammar = pd.Index([run for pair in minimal_pairs(terms) for run in pair], dtype=object)
+    bare = [run for run in terms.index[strength >= needed] if _SHORT.fullmatch(run) and language.is_bare(run)]
+    of_grammar = pd.Index([run for pair in minimal_pairs(terms, language) for run in pair], dtype=object)
     z_scores = terms.z_score[strength[of_grammar.union(bare)].nlargest(most).index]
     sides = np.where(z_scores > 0, "target", "reference")
     uses = np.where(z_scores.abs() >= STRONG_Z, USES_IF_STRONG, USES)
     return pd.DataFrame({"expression": z_scores.index, "side": sides, "uses": uses})
 
 
-def near_synonyms(read: Uses, terms: pd.DataFrame, embed: Embed) -> Iterator[tuple[int, int, float]]:
+def near_synonyms(
+    read: Uses, terms: pd.DataFrame, embed: Embed, language: Language
+) -> Iterator[tuple[int, int, float]]:
     """The places of an entry of the target's and one of the reference's, with their similarity.
 
     Each entry brings the few that are likest and most opposed.
     """
-    entries, collective = read.entries, _collectives(terms)
+    entries, collective = (
+        read.entries,
+        language.collectives((terms.target_count + terms.reference_count)[are_words(terms)].to_dict()),
+    )
     alone = embed(entries.expression.tolist())
     alone = unit(alone - alone.mean(0))
-    is_bare = entries.expression.map(_is_bare)
+    is_bare = entries.expression.map(language.is_bare)
     targets, references = (np.flatnonzero(is_bare & (entries.side == side)) for side in ("target", "reference"))
     if not (len(targets) and len(references)):
         return
@@ -72,37 +76,13 @@ def near_synonyms(read: Uses, terms: pd.DataFrame, embed: Embed) -> Iterator[tup
     expressions = entries.expression.tolist()
     for row, column in np.argwhere(is_near & is_opposed):
         one, other = expressions[targets[row]], expressions[references[column]]
-        if can_stand_for(one, other, collective):
+        if can_stand_for(one, other, language, collective):
             yield targets[row], references[column], similarity[row, column]
 
 
-def _is_bare(run: str) -> bool:
-    """With no stopword at an end, and no "was" or "who" that would make it a clause."""
-    words = run.split()
-    has_verb = any(word in STOPWORDS and tags(word) & TENSES.keys() for word in words)
-    return strip_stopwords(run) == run and not has_verb and (len(words) == 1 or SUBORDINATORS.isdisjoint(words))
-
-
-def _collectives(terms: pd.DataFrame) -> set[str]:
-    """As "staff" is."""
-    uses = (terms.target_count + terms.reference_count)[terms.index.str.isalpha()]
-    plurals = uses.reindex(uses.index + "s", fill_value=1).to_numpy()
-    return {word for word in uses.index[plurals < COLLECTIVE * uses] if "NNS" in tags(word) and word[-1] != "s"}
-
-
-def can_stand_for(one: str, other: str, collectives: Set[str] = frozenset()) -> bool:
+def can_stand_for(one: str, other: str, language: Language, collectives: Set[str] = frozenset()) -> bool:
     """Neither holds the other, and they are inflected alike."""
     words, others = tokens_of(one), tokens_of(other)
     if set(words) <= set(others) or set(others) <= set(words):
         return False
-    agree = (ending(words[-1]) == "s") == (ending(others[-1]) == "s")
-    if len(words) > 1 or len(others) > 1:
-        return agree
-    if not (tags(one) and tags(other)):
-        # An encoder cannot tell what two abbreviations stand for.
-        return ending(one) == ending(other) and max(len(one), len(other)) > ABBREVIATION
-    if share_lemma(one, other):
-        agree = ending(one) == ending(other)
-    elif one in collectives or other in collectives:
-        agree = True
-    return agree and bool(tags(one) & tags(other))
+    return language.agree(words, others, collectives)

@@ -8,13 +8,14 @@ from rapidfuzz.distance import Levenshtein, Prefix
 from scipy.stats import norm
 
 from isogloss.findings import evidence
-from isogloss.findings.kinds import forms, share_lemma
+from isogloss.findings.kinds import are_words
 from isogloss.findings.pairs.candidates import near_synonyms
 from isogloss.findings.pairs.choice import choice
 from isogloss.findings.pairs.grammar import minimal_pairs
-from isogloss.findings.pairs.spellings import rule_of, sounding_alike, spelling_variants
+from isogloss.findings.pairs.spellings import rule_of, spelling_variants
 from isogloss.findings.pairs.uses import FIGURES, Uses
 from isogloss.findings.terms import UNSEEN
+from isogloss.languages.language import Language
 from isogloss.models.embedding import Embed, to_bytes
 from isogloss.words import tokens_of
 
@@ -40,55 +41,66 @@ RUNNER_UP = 0.12
 REPETITION, SHOWN_OF_A_RULE = 0.15, 2
 
 
-def find_pairs(terms: pd.DataFrame, uses: pd.DataFrame, embed: Embed, entail: Entail | None) -> pd.DataFrame:
+def find_pairs(
+    terms: pd.DataFrame, uses: pd.DataFrame, embed: Embed, entail: Entail | None, language: Language
+) -> pd.DataFrame:
     """The columns of expression_pairs and of pair_vectors. The row of the mean vector has no rank."""
     wordings = terms[~terms.is_name]
-    pairs, means = _spellings(wordings, embed), []
+    pairs, means = _spellings(wordings, embed, language), []
     if not uses.empty:
         read = Uses(uses)
         whole = {expression: at for at, expression in read.entries.query("sense == ''").expression.items()}
         pairs = pairs.assign(one=pairs.target_expression.map(whole), other=pairs.reference_expression.map(whole))
-        others = _judged(_candidates(read, whole, wordings, embed, set(pairs[PAIR].to_numpy().flat)), read, entail)
+        others = _candidates(read, whole, wordings, embed, language)
+        others = _judged(
+            others[~others[PAIR].isin(set(pairs[PAIR].to_numpy().flat)).any(axis=1)], read, entail, language
+        )
         pairs = pd.DataFrame([*pairs.to_dict("records"), *others.to_dict("records")], columns=pairs.columns)
         for side, entries in {"target": ["one", "other"], "reference": ["other", "one"]}.items():
             own = pairs[entries].dropna().astype(int)
             pairs[f"{side}_vector"] = pd.Series([read.prototype(*pair) for pair in own.to_numpy()], own.index, object)
         means.append({"target_vector": to_bytes(read.mean)})
-    pairs = _ranked(pairs).assign(q_value=lambda own: evidence.q_values_beside(own.p_value, terms[terms.is_counted]))
+    pairs = _ranked(pairs, language).assign(
+        q_value=lambda own: evidence.q_values_beside(own.p_value, terms[terms.is_counted])
+    )
     return pd.DataFrame([*pairs.to_dict("records"), *means])
 
 
-def _spellings(terms: pd.DataFrame, embed: Embed) -> pd.DataFrame:
-    words = terms[terms.index.str.isalpha()]
-    found = spelling_variants(words, embed).set_axis([*PAIR, "similarity"], axis=1).reset_index(drop=True)
+def _spellings(terms: pd.DataFrame, embed: Embed, language: Language) -> pd.DataFrame:
+    words = terms[are_words(terms)]
+    found = spelling_variants(words, embed, language).set_axis([*PAIR, "similarity"], axis=1).reset_index(drop=True)
     # A spelling that follows a rule may be too rare to have been counted.
     both = (words[FIGURES].reindex(found[column]).fillna(UNSEEN).reset_index(drop=True) for column in PAIR)
     return found.join(choice(*(own.join(evidence.leans(own)) for own in both))).assign(kind="spelling", entailment=None)
 
 
-def _candidates(read: Uses, whole: dict[str, int], terms: pd.DataFrame, embed: Embed, spelt: set[str]) -> pd.DataFrame:
-    rows = [(*found, "vocabulary") for found in near_synonyms(read, terms, embed)]
-    minimal = [(whole[one], whole[other]) for one, other in minimal_pairs(terms) if {one, other} <= whole.keys()]
+def _candidates(
+    read: Uses, whole: dict[str, int], terms: pd.DataFrame, embed: Embed, language: Language
+) -> pd.DataFrame:
+    rows = [(*found, "vocabulary") for found in near_synonyms(read, terms, embed, language)]
+    minimal = [
+        (whole[one], whole[other]) for one, other in minimal_pairs(terms, language) if {one, other} <= whole.keys()
+    ]
     rows += [(one, other, read.centres[one] @ read.centres[other], "grammar") for one, other in minimal]
     pairs = pd.DataFrame(rows, columns=["one", "other", "similarity", "kind"]).astype({"one": int, "other": int})
     target, reference = (read.entries.iloc[pairs[column]].reset_index(drop=True) for column in ("one", "other"))
     pairs = pairs.join(choice(target, reference)).assign(entailment=None)
     pairs = pairs.assign(target_expression=target.expression, reference_expression=reference.expression)
     is_evident = pairs.p_value <= np.where(pairs.kind == "grammar", LARGEST_OF_GRAMMAR, LARGEST_P_VALUE)
-    pairs.loc[list(map(share_lemma, target.expression, reference.expression)), "kind"] = "grammar"
+    pairs.loc[list(map(language.share_lemma, target.expression, reference.expression)), "kind"] = "grammar"
     # Such as an encoder finds too unlike when they stand alone.
-    pairs.loc[np.array([_differ_by_a_letter(*pair) for pair in _of(pairs)], bool), "kind"] = "spelling"
+    pairs.loc[np.array([_differ_by_a_letter(*pair, language) for pair in _of(pairs)], bool), "kind"] = "spelling"
     is_alike = (pairs.similarity >= LEAST_SIMILARITY) | (pairs.kind == "spelling")
-    return pairs[is_evident & is_alike & ~pairs[PAIR].isin(spelt).any(axis=1)]
+    return pairs[is_evident & is_alike]
 
 
-def _judged(pairs: pd.DataFrame, read: Uses, entail: Entail | None) -> pd.DataFrame:
+def _judged(pairs: pd.DataFrame, read: Uses, entail: Entail | None, language: Language) -> pd.DataFrame:
     """Two things of one kind are alike too. But only a synonym leaves a sentence's meaning as it was."""
-    pairs = pairs.loc[_merits(pairs).nlargest(MOST_JUDGED).index]
+    pairs = pairs.loc[_merits(pairs, language).nlargest(MOST_JUDGED).index]
     if pairs.empty or not entail:
         return pairs
     both_ways = (way for pair in zip(pairs.one, pairs.other, strict=True) for way in (pair, pair[::-1]))
-    premises, hypotheses = zip(*(swap for way in both_ways for swap in read.swapped(*way)), strict=True)
+    premises, hypotheses = zip(*(swap for way in both_ways for swap in read.swapped(*way, language)), strict=True)
     pairs = pairs.assign(entailment=entail(premises, hypotheses).reshape(len(pairs), -1).mean(1))
     is_opposed = (_majority(pairs) > 0.5) & (pairs.log_odds >= OPPOSED_LOG_ODDS)
     is_opposed &= pairs.similarity >= OPPOSED_SIMILARITY
@@ -101,9 +113,9 @@ def _of(pairs: pd.DataFrame) -> list[tuple[str, str]]:
     return list(zip(pairs.target_expression, pairs.reference_expression, strict=True))
 
 
-def _differ_by_a_letter(one: str, other: str) -> bool:
+def _differ_by_a_letter(one: str, other: str, language: Language) -> bool:
     is_close = min(len(one), len(other)) >= STEM and Levenshtein.distance(one, other) == 1
-    return is_close and any(sounding_alike([one, other]))
+    return is_close and any(language.sounding_alike([one, other]))
 
 
 def _majority(pairs: pd.DataFrame) -> pd.Series:
@@ -111,22 +123,22 @@ def _majority(pairs: pd.DataFrame) -> pd.Series:
     return pairs[["target_choice", "reference_choice"]].min(axis=1)
 
 
-def _merits(pairs: pd.DataFrame) -> pd.Series:
+def _merits(pairs: pd.DataFrame, language: Language) -> pd.Series:
     figures = pairs.assign(z_score=norm.isf(pairs.p_value.astype(float) / 2), majority=_majority(pairs))
-    is_inflated = (pairs.kind == "vocabulary") & np.array([_share_a_part(*pair) for pair in _of(pairs)], bool)
+    is_inflated = (pairs.kind == "vocabulary") & np.array([_share_a_part(*pair, language) for pair in _of(pairs)], bool)
     figures["similarity"] -= SHARED_PART * is_inflated
     figures.loc[pairs.kind == "spelling", "similarity"] = 1
     figures = figures[list(MERITS)].astype(float).fillna(1)
     return sum(weight * figures[name].clip(upper=most) for name, (weight, most) in MERITS.items())
 
 
-def _ranked(pairs: pd.DataFrame) -> pd.DataFrame:
-    pairs = pairs.assign(merit=_merits(pairs)).sort_values(["p_value", *PAIR])
+def _ranked(pairs: pd.DataFrame, language: Language) -> pd.DataFrame:
+    pairs = pairs.assign(merit=_merits(pairs, language)).sort_values(["p_value", *PAIR])
     pairs = pairs.sort_values("merit", ascending=False, kind="stable").drop_duplicates(PAIR)
     listed = set(_of(pairs))
     pairs = pairs.loc[[not _holds_a_pair(one, other, listed) for one, other in _of(pairs)]]
     behind = pd.concat([pairs.groupby(column).merit.transform("max") - pairs.merit for column in PAIR], axis=1)
-    repetitions = ((behind.max(axis=1) > 0) | pairs[PAIR].map(_lemma).duplicated()).astype(int)
+    repetitions = ((behind.max(axis=1) > 0) | pairs[PAIR].map(language.lemma).duplicated()).astype(int)
     spellings = pairs[pairs.kind == "spelling"]
     rules = pd.Series([rule_of(*pair) for pair in _of(spellings)], spellings.index, object)
     repetitions += pairs.index.isin(rules.index[rules.groupby(rules).cumcount() >= SHOWN_OF_A_RULE])
@@ -144,10 +156,6 @@ def _holds_a_pair(one: str, other: str, listed: set[tuple[str, str]]) -> bool:
     return any(rest in listed or _holds_a_pair(*rest, listed) for rest in rests)
 
 
-def _lemma(word: str) -> str:
-    return min((lemma for lemma, _ in forms(word)), key=lambda lemma: (len(lemma), lemma), default=word)
-
-
-def _share_a_part(one: str, other: str) -> bool:
+def _share_a_part(one: str, other: str, language: Language) -> bool:
     pairs = [(word, own) for word in tokens_of(one) for own in tokens_of(other)]
-    return any(Prefix.similarity(*pair) >= STEM or share_lemma(*pair) for pair in pairs)
+    return any(Prefix.similarity(*pair) >= STEM or language.share_lemma(*pair) for pair in pairs)

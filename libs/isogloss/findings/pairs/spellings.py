@@ -1,22 +1,17 @@
 """Words that the sides spell differently. The corpus shows how; no list of variants is used."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import permutations
+from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from jellyfish import metaphone
-from lemminflect import getAllInflections
-from rapidfuzz.distance import Levenshtein, Postfix, Prefix
+from rapidfuzz.distance import Postfix, Prefix
 
-from isogloss.findings.kinds import forms, is_in_dictionary, share_lemma
+from isogloss.languages.language import Language
 from isogloss.models.embedding import Embed
 
 # Two words that sound and mean alike need little more evidence. But two rare ones are typos.
 MIN_Z, COMMON_AUTHORS = 1.65, 10
-MOST_EDITS = 3
 # The cosine of the two words' embeddings.
 SIMILARITY = 0.7
 # How far apart the two leans must be, in log odds: alone, and where other words follow the same rule.
@@ -24,15 +19,14 @@ GAP, GAP_UNDER_A_RULE = 1.5, 0.75
 SLIGHT_LEAN = 0.5
 MIN_AUTHORS = 3
 PAIRS_FOR_A_RULE = 2
-_LAST_VOWEL = re.compile("([aioy]|[eio]e)$")
 # For a word that one side prefers, the other spelling and their similarity.
 Variants = dict[str, tuple[str, float]]
 
 
-def spelling_variants(terms: pd.DataFrame, embed: Embed) -> pd.DataFrame:
+def spelling_variants(terms: pd.DataFrame, embed: Embed, language: Language) -> pd.DataFrame:
     """The `target`'s spelling and the `reference`'s, with their `similarity`. `terms` holds no names."""
-    evident = _meaning_the_same(_evident_pairs(terms), embed)
-    found = _meaning_the_same(list(_pairs_by_rule(terms, evident)), embed) | evident
+    evident = _meaning_the_same(_evident_pairs(terms, language), embed, language)
+    found = _meaning_the_same(list(_pairs_by_rule(terms, evident, language)), embed, language) | evident
     rows = [
         (word, other, similarity) if terms.lean[word] > terms.lean.get(other, 0) else (other, word, similarity)
         for word, (other, similarity) in found.items()
@@ -40,8 +34,8 @@ def spelling_variants(terms: pd.DataFrame, embed: Embed) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["target", "reference", "similarity"]).drop_duplicates(["target", "reference"])
 
 
-def _evident_pairs(terms: pd.DataFrame) -> list[tuple[str, str]]:
-    pairs = pd.DataFrame(sounding_alike(terms.index), columns=["word", "other"])
+def _evident_pairs(terms: pd.DataFrame, language: Language) -> list[tuple[str, str]]:
+    pairs = pd.DataFrame(language.sounding_alike(terms.index), columns=["word", "other"])
     word, other = (terms.loc[pairs[column]].reset_index() for column in pairs)
     gap = (word.lean - other.lean) * np.sign(word.lean)
     is_apart = (gap >= GAP) & (gap >= MIN_Z * np.hypot(word.lean_error, other.lean_error))
@@ -53,7 +47,7 @@ def _evident_pairs(terms: pd.DataFrame) -> list[tuple[str, str]]:
     )
 
 
-def _pairs_by_rule(terms: pd.DataFrame, evident: Variants) -> Iterator[tuple[str, str]]:
+def _pairs_by_rule(terms: pd.DataFrame, evident: Variants, language: Language) -> Iterator[tuple[str, str]]:
     """A word that is too rare to be evident may share a spelling rule, such as "our" for "or", with some that are."""
     leans = terms.lean.to_dict()
     rules = Counter((np.sign(leans[word]), *_change(word, other)) for word, (other, _) in evident.items())
@@ -65,14 +59,15 @@ def _pairs_by_rule(terms: pd.DataFrame, evident: Variants) -> Iterator[tuple[str
             if found and lean * direction >= SLIGHT_LEAN:
                 other = (before + theirs + after).strip()
                 is_apart = (lean - leans.get(other, 0)) * direction >= GAP_UNDER_A_RULE
-                is_variant = is_apart and is_in_dictionary(other) and any(sounding_alike([word, other]))
-                if is_variant and _lean_of_all_forms(terms, word) * direction >= SLIGHT_LEAN:
+                is_variant = (
+                    is_apart and language.is_in_dictionary(other) and any(language.sounding_alike([word, other]))
+                )
+                if is_variant and _lean_of_all_forms(terms, language.family(word)) * direction >= SLIGHT_LEAN:
                     yield word, other
 
 
-def _lean_of_all_forms(terms: pd.DataFrame, word: str) -> float:
+def _lean_of_all_forms(terms: pd.DataFrame, family: set[str]) -> float:
     """A word such as "advertise" may lean by chance, but not with "advertised" too."""
-    family = {word, *(form for lemma, _ in forms(word) for own in getAllInflections(lemma).values() for form in own)}
     rows = terms.loc[terms.index.intersection(sorted(family))]
     return float(np.average(rows.lean, weights=rows.lean_error**-2))
 
@@ -90,33 +85,11 @@ def _change(word: str, other: str) -> tuple[str, str]:
     return word[start - 1 : len(word) - end + 1], other[start - 1 : len(other) - end + 1]
 
 
-def _meaning_the_same(pairs: list[tuple[str, str]], embed: Embed) -> Variants:
+def _meaning_the_same(pairs: list[tuple[str, str]], embed: Embed, language: Language) -> Variants:
     if not pairs:
         return {}
     words, others = zip(*pairs, strict=True)
     closest_last = sorted(zip((embed(words) * embed(others)).sum(1), pairs, strict=True))
     # The lexicon may know what the encoder does not, as of "smelled" and "smelt".
-    alike = ((cosine, pair) for cosine, pair in closest_last if cosine >= SIMILARITY or share_lemma(*pair))
+    alike = ((cosine, pair) for cosine, pair in closest_last if cosine >= SIMILARITY or language.share_lemma(*pair))
     return {word: (other, cosine) for cosine, (word, other) in alike}
-
-
-def sounding_alike(words: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Both orders of each pair that may be one word spelt in two ways."""
-    by_sound = defaultdict(list)
-    for word in words:
-        # Many an abbreviation sounds like another.
-        is_word = word.isalpha() and (len(word) > 3 or (len(word) == 3 and is_in_dictionary(word)))
-        if is_word and (sound := metaphone(word)):
-            by_sound[sound].append(word)
-    for group in by_sound.values():
-        for word, other in permutations(group, 2):
-            # Metaphone drops vowels, but a last one is a syllable: "footy" is no "foot".
-            ends_alike = bool(_LAST_VOWEL.search(word)) == bool(_LAST_VOWEL.search(other))
-            if ends_alike and Levenshtein.distance(word, other) <= MOST_EDITS and not _inflects(word, other):
-                yield word, other
-
-
-def _inflects(word: str, other: str) -> bool:
-    """As "man" and "men" do. "traveled" and "travelled" share a lemma too, and so do "learned" and "learnt"."""
-    plain = [re.sub(r"(.)\1", r"\1", re.sub("(ed|t)$", "", each)) for each in (word, other)]
-    return share_lemma(word, other) and plain[0] != plain[1]

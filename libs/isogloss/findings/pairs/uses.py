@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from isogloss.findings import evidence
+from isogloss.languages.language import Language
 from isogloss.models.contexts import Context
 from isogloss.models.embedding import centred, from_bytes, to_bytes, unit
 
@@ -41,11 +42,11 @@ class Uses:
     def _nearest_first(self, entry: int, other: int) -> np.ndarray:
         return self._rows[entry][np.argsort(-self._vectors[self._rows[entry]] @ self.centres[other], kind="stable")]
 
-    def swapped(self, entry: int, other: int) -> list[tuple[str, str]]:
+    def swapped(self, entry: int, other: int, language: Language) -> list[tuple[str, str]]:
         """The one's nearest uses, as they are and with the other in its place."""
         contexts = (self._contexts[row] for row in np.resize(self._nearest_first(entry, other), NEAREST_USES))
         narrowed = (context.narrowed(JUDGED_WINDOW) for context in contexts)
-        return [(context.text, context.holding(self.entries.expression[other]).text) for context in narrowed]
+        return [(context.text, context.holding(self.entries.expression[other], language).text) for context in narrowed]
 
     def prototype(self, entry: int, other: int) -> bytes:
         """The mean vector of the half of its uses that is nearer to the other."""

@@ -1,10 +1,14 @@
 """Stage 4: every frequent run of words, with the evidence of its authors. No model is involved."""
 
+from functools import partial
+
 import pandas as pd
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from isogloss.config.sections import SIDES
+from isogloss.languages import language_of
+from isogloss.languages.language import Language
 from isogloss.listing import SIGNIFICANCE, top_expressions
 from isogloss.pipeline.counting.evidence import by_side, is_frequent, users, uses
 from isogloss.pipeline.counting.runs import by_author, frequent_runs
@@ -19,7 +23,11 @@ SHOWN_EARLY = 10
 def build(job: Job, sentences: DataFrame) -> Output:
     scoring, rows = job.settings.scoring, by_author(sentences.select("author_id", "side", "stratum", "text"))
     counted = by_side(frequent_runs(rows, scoring.min_count, scoring.max_runs, job.tables.saved), rows)
-    table = map_whole(counted.where(is_frequent(scoring, uses(), users())), ddl(TABLE), _annotated)
+    table = map_whole(
+        counted.where(is_frequent(scoring, uses(), users())),
+        ddl(TABLE),
+        partial(_annotated, language_of(job.settings.language)),
+    )
     table = table.transform(cached)
     runs, backed = table.agg(F.count("*"), F.count_if(F.col("q_value") < SIGNIFICANCE)).collect()[0]
     metrics = {"frequent runs": runs, f"runs with q under {SIGNIFICANCE}": backed}
@@ -27,10 +35,10 @@ def build(job: Job, sentences: DataFrame) -> Output:
     return Output({TABLE: table}, metrics, summary=summary + _first_list(job, table))
 
 
-def _annotated(counts: pd.DataFrame) -> pd.DataFrame:
+def _annotated(language: Language, counts: pd.DataFrame) -> pd.DataFrame:
     from isogloss.findings.counted import annotate_counts
 
-    return annotate_counts(counts.set_index("expression").sort_index()).reset_index()
+    return annotate_counts(counts.set_index("expression").sort_index(), language).reset_index()
 
 
 def _first_list(job: Job, table: DataFrame) -> str:
@@ -46,7 +54,7 @@ STAGE = Stage(
     name="counts",
     reads=("sentences",),
     writes=(TABLE,),
-    settings=("scoring.min_count", "scoring.min_authors", "scoring.max_runs"),
+    settings=("language", "scoring.min_count", "scoring.min_authors", "scoring.max_runs"),
     build=build,
     revision=2,
 )

@@ -9,6 +9,8 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from isogloss.config.sections import Settings
+from isogloss.errors import UserError
+from isogloss.languages import ENGLISH, language_of
 from isogloss.phrases.locate import fetch_parser, parser_folder
 from isogloss.pipeline.counting.evidence import uses, z_score
 from isogloss.pipeline.counting.runs import LONGEST_COUNTED, occurrences, tokenized
@@ -26,6 +28,8 @@ PARSING = Work("finding phrases", "sentences", key=("sentence_id",), schema=ddl(
 def prepare(settings: Settings) -> list[Path]:
     if settings.phrases.method != "parser":
         return []
+    if settings.language != ENGLISH and settings.phrases.parser.startswith(("bundled", "benepar_en")):
+        raise UserError(f"The parser '{settings.phrases.parser}' reads English only. Set phrases.method to counts.")
     fetch_parser(settings.phrases.parser)
     return own_model_files(str(parser_folder(settings.phrases.parser)))
 
@@ -36,6 +40,9 @@ def watches(job: Job) -> dict[str, Any]:
 
 
 def build(job: Job, sentences: DataFrame, filtered: DataFrame) -> Output:
+    if job.settings.phrases.method == "counts":
+        summary = "Nothing is parsed: the phrases come from the counts."
+        return Output({"phrases": job.tables.frame("phrases")}, {"phrases": 0, "sentences": 0}, summary=summary)
     if job.settings.phrases.method == "parser":
         for name, folder in fetch_parser(job.settings.phrases.parser).items():
             ship(job, name, folder)
@@ -74,7 +81,7 @@ def phrase_rows(settings: Settings, rows: list[Row]) -> Iterator[Row]:
         parser = worker_models.parser(settings.phrases.parser, settings.runtime)
         found = map(tree_phrases, texts, *parser.parse_texts(texts))
         if settings.phrases.candidates == "counts":
-            found = map(with_cores, texts, found)
+            found = map(partial(with_cores, language=language_of(settings.language)), texts, found)
     else:
         found = map(partial(ngram_phrases, max_words=settings.phrases.max_ngram), texts)
     for row, phrases in zip(rows, found, strict=True):
@@ -86,7 +93,7 @@ STAGE = Stage(
     name="phrases",
     reads=("sentences", "filtered_sentences"),
     writes=("phrases",),
-    settings=("phrases", "seed", "runtime.precision"),
+    settings=("phrases", "language", "seed", "runtime.precision"),
     build=build,
     prepare=prepare,
     watches=watches,

@@ -8,7 +8,7 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from isogloss.config.sections import SIDES, Sentences, Settings
-from isogloss.corpus.cleaning import BOT, LINK_DROPPED, NOT_ENGLISH, WHOLE_POST, Piece, split_post
+from isogloss.corpus.cleaning import BOT, LINK_DROPPED, WHOLE_POST, Piece, not_in, split_post
 from isogloss.errors import UserError
 from isogloss.pipeline.controls import MATCHED_METRIC, controlled
 from isogloss.pipeline.spark.caches import cached
@@ -31,8 +31,8 @@ CLEANING = Work(
 # A reason for dropping or None, a language, the number of such pieces, and how many of them begin a post.
 Tally = tuple[str | None, str | None, int, int]
 REPEAT, OVER_CAP = "repeat", "over the author's cap"
+FOREIGN_MEND = "If that is the one to study, set language to its ISO code"
 MENDS = {
-    NOT_ENGLISH: "isogloss reads English only, so check the input",
     "too short": "Check input.text_column and sentences.min_words",
     "too long": "Check sentences.max_words",
     "code": "If the text is not Markdown, set input.markdown to false",
@@ -45,7 +45,7 @@ def build(job: Job, comments: DataFrame, authors: DataFrame) -> Output:
     sides = authors.where(F.col("side").isNotNull()).select("author_id", "side")
     posts = with_markdown_known(comments).select("id", "author_id", "body", "is_bot", "is_markdown")
     posts = posts.join(sides, "author_id", "inner")
-    pieces = map_chunks(job, posts, CLEANING, partial(_clean, job.settings.sentences))
+    pieces = map_chunks(job, posts, CLEANING, partial(_clean, job.settings.sentences, job.settings.language))
     tallies = pieces.groupBy("side", "dropped", "language").agg(F.count("*"), F.count_if("is_first")).collect()
     distinct = _without_repeats(job, pieces.where(F.col("dropped").isNull())).transform(cached)
     sentences = _split_by_author(job, _capped(job, distinct)).transform(cached)
@@ -87,20 +87,22 @@ def checked_drops(settings: Settings, side: str, tallies: list[Tally], unrepeate
     for reason, count in dropped.most_common():
         total, unit = (posts, "posts") if reason in WHOLE_POST else (sentences, "sentences")
         if reason != LINK_DROPPED and count > settings.input.max_drop_share * total:
-            seen = f" (mostly {languages.most_common(1)[0][0]})" if reason == NOT_ENGLISH else ""
+            is_foreign = reason == not_in(settings.language)
+            mend = FOREIGN_MEND if is_foreign else MENDS.get(reason, "Check the input and input.text_column")
+            seen = f" (mostly {languages.most_common(1)[0][0]})" if is_foreign else ""
             raise UserError(
                 f"Most of the {side} side ({settings.groups.side(side).name}) is dropped: {count:,} of its {total:,} "
-                f"{unit}, as '{reason}'{seen}. {MENDS.get(reason, 'Check the input and input.text_column')}, "
+                f"{unit}, as '{reason}'{seen}. {mend}, "
                 "or set input.max_drop_share to 1 to go on with the rest."
             )
     return dict(dropped)
 
 
-def _clean(limits: Sentences, posts: list[Row]) -> Iterator[Row]:
+def _clean(limits: Sentences, language: str, posts: list[Row]) -> Iterator[Row]:
     for post in posts:
         pieces = [Piece(None, BOT)]
         if not post["is_bot"]:
-            pieces = split_post(post["body"], limits.min_words, limits.max_words, post["is_markdown"])
+            pieces = split_post(post["body"], limits.min_words, limits.max_words, post["is_markdown"], language)
         for place, piece in enumerate(pieces):
             ids = {"sentence_id": f"{post['id']}:{place}", "comment_id": post["id"]}
             yield post | piece._asdict() | ids | {"is_first": place == 0}
@@ -139,7 +141,7 @@ STAGE = Stage(
     name="sentences",
     reads=("comments", "authors"),
     writes=("sentences",),
-    settings=("sentences", "seed", "input.max_drop_share", "groups.control"),
+    settings=("sentences", "language", "seed", "input.max_drop_share", "groups.control"),
     build=build,
     revision=3,
 )

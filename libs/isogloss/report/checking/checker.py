@@ -15,8 +15,9 @@ from isogloss.attribution.soc import occlusion
 from isogloss.config.sections import SIDES
 from isogloss.counterfactual.resources.masked_words import MaskedWords
 from isogloss.errors import UserError
-from isogloss.findings.kinds import is_in_dictionary
 from isogloss.findings.ranking import log_odds_in_a_logit
+from isogloss.languages import language_of
+from isogloss.languages.language import Language
 from isogloss.models.classifier import SentenceClassifier
 from isogloss.models.contexts import Context
 from isogloss.models.device import Hardware
@@ -31,7 +32,7 @@ from isogloss.report.checking.prose import Prose
 from isogloss.report.checking.rewriting import Rewriter, Searches, cased, is_piece, looks_like_a_name, rewritten
 from isogloss.report.checking.translation import Translator
 from isogloss.results import Results
-from isogloss.words import strip_stopwords, tokens_of
+from isogloss.words import tokens_of
 from isogloss.workspace.storage import local_folder, stamp_of
 
 # What a phrase must weigh in its sentence, in log odds. One that the table lacks has only that to speak for it.
@@ -64,7 +65,8 @@ class Checker:
         # A draft is short, and in fp32 no mark hangs on rounding.
         self._hardware = Hardware(torch.device("cpu"), torch.float32)
         self._predictor = Predictor(SentenceClassifier.load(local_folder(folder)), self._hardware)
-        self._lexicon, self._log_odds = Lexicon(table), log_odds_in_a_logit(table)
+        self._language = language_of(study.settings().language)
+        self._lexicon, self._log_odds = Lexicon(table, self._language), log_odds_in_a_logit(table)
         self._leans = table.set_index("expression").lean
         self._phrasebook, self._uses = cache(self._read_phrasebook), cache(self._read_uses)
         if preload and self._rewriter and len(study.pairs) and not study.is_stale:
@@ -86,13 +88,13 @@ class Checker:
             replacements += [(mark.start, mark.end, replacement)] if replacement else []
             placed = replace(mark, phrase=text[start:end], start=start, end=end, line=line, column=column)
             marks.append(replace(placed, replacement=replacement))
-        return Checked(text, marks, rewritten(text, prose, replacements))
+        return Checked(text, marks, rewritten(text, prose, replacements, self._language))
 
     def _telling(self, prose: str, searches: Searches | None) -> Iterator[Mark]:
         """With no `searches`, no neutral word is looked for."""
         # A passage that the draft repeats is judged once.
         marks_of = cache(partial(self._marks, searches))
-        for offset, sentence in sentences(prose):
+        for offset, sentence in sentences(prose, self._language.code):
             for first, suspects in passages(sentence, self._suspects(sentence)):
                 yield from (_moved(mark, offset + first) for mark in marks_of(suspects))
 
@@ -100,7 +102,7 @@ class Checker:
         (other,) = set(SIDES) - {to}
         found = [
             (offset, Context(sentence, start, end), entry)
-            for offset, sentence in sentences(prose)
+            for offset, sentence in sentences(prose, self._language.code)
             for start, end, entry in self._phrasebook(to).found_in(sentence)
         ]
         swaps = [swap[1:] for swap in found]
@@ -112,7 +114,9 @@ class Checker:
         for (offset, context, entry), score in zip(kept, scores, strict=True):
             start, end, theirs = offset + context.start, offset + context.end, entry.counterpart
             kind = "spelling" if entry.kind == "spelling" else "wording"
-            marks.append(Mark(prose[start:end], start, end, other, float(score), kind, theirs, cased(theirs, context)))
+            fits = kind == "spelling" or self._agrees(context, theirs)
+            replacement = cased(theirs, context) if fits else None
+            marks.append(Mark(prose[start:end], start, end, other, float(score), kind, theirs, replacement))
         # What has a counterpart that does not fit is a name here, or means something else.
         judged = {at for offset, context, _ in found for at in range(offset + context.start, offset + context.end)}
         rest = (mark for mark in self._telling(prose, None) if mark.side == other and mark.kind not in (None, "name"))
@@ -121,7 +125,7 @@ class Checker:
 
     def _suspects(self, sentence: str) -> list[Suspect]:
         found = ((Context(sentence, start, end), row) for start, end, row in self._lexicon.suspects(sentence))
-        return [Suspect(context, row, _is_replaceable(context, row)) for context, row in found]
+        return [Suspect(context, row, _is_replaceable(context, row, self._language)) for context, row in found]
 
     def _marks(self, searches: Searches | None, suspects: Sequence[Suspect]) -> list[Mark]:
         listed = [suspect for suspect in suspects if suspect.row]
@@ -151,7 +155,7 @@ class Checker:
         side = "target" if (row.typicality if row else score) > 0 else "reference"
         kind, counterpart = (row.kind, row.counterpart) if row else (None, None)
         if counterpart and len(tokens_of(phrase)) < len(tokens_of(row.expression)):
-            counterpart = strip_stopwords(counterpart)
+            counterpart = self._language.strip_stopwords(counterpart)
         replacement = (
             self._replacement(suspect.context, score, others, searches) if searches and is_replaceable else None
         )
@@ -163,9 +167,17 @@ class Checker:
             changed, shift = sentence[:start] + word + sentence[end:], len(word) - (end - start)
             moved = [Context(changed, o.start + shift, o.end + shift) if o.start >= end else o for o in others]
             (weighs,) = abs(occlusion(self._predictor, [Context(changed, start, start + len(word))], [moved]))
-            if weighs < min(abs(score), NEUTRAL / self._log_odds) and not self._lexicon.is_typical(word):
+            is_neutral = weighs < min(abs(score), NEUTRAL / self._log_odds) and not self._lexicon.is_typical(word)
+            if is_neutral and self._agrees(context, word.lower()):
                 return word
         return None
+
+    def _agrees(self, context: Context, phrase: str) -> bool:
+        """A small word before it may have a gender or a case. Where no grammar is known, the corpus must vouch."""
+        text, start, _ = context.narrowed(1)
+        before, language = text[:start].lower(), self._language
+        is_free = language.knows_agreement or before.strip() not in language.stopwords
+        return is_free or before + phrase in self._uses("target")
 
     def _read_phrasebook(self, to: str) -> Phrasebook:
         if not self._study.has_counts:
@@ -173,7 +185,7 @@ class Checker:
         if self._study.is_stale:
             raise UserError(f"An erasure in {self._study.root} took what a rewrite needs. `isogloss run` renews it.")
         pairs = self._study.pairs.merge(self._vectors, "left", [f"{side}_expression" for side in SIDES])
-        return Phrasebook(pairs, self._leans, to)
+        return Phrasebook(pairs, self._leans, to, self._language)
 
     def _read_uses(self, side: str) -> dict[str, int]:
         counts = self._study.table("expression_counts", ["expression", f"{side}_count"])
@@ -191,12 +203,12 @@ class Checker:
     def _translator(self) -> Translator:
         encoder = SpanEncoder(self._study.settings().findings.masked_model, self._hardware)
         means = self._vectors.target_vector[self._vectors.target_expression.isna()]
-        return Translator(encoder, self._masked, next(iter(means), None))
+        return Translator(encoder, self._masked, next(iter(means), None), self._language)
 
     @cached_property
     def _rewriter(self) -> Rewriter | None:
         try:
-            return Rewriter(self._masked, self._study.settings().findings.encoder, self._hardware)
+            return Rewriter(self._masked, self._study.settings().findings.encoder, self._hardware, self._language)
         except UserError as error:
             log.warning("No rewrites are offered. %s", error)
             return None
@@ -206,13 +218,13 @@ def _moved(mark: Mark, offset: int) -> Mark:
     return replace(mark, start=offset + mark.start, end=offset + mark.end)
 
 
-def _is_replaceable(context: Context, row: Any) -> bool:
+def _is_replaceable(context: Context, row: Any, language: Language) -> bool:
     """No word stands for a name, for "this town" with its "this", or for a piece of "mom-and-pop"."""
     sentence, start, end = context
     phrase = sentence[start:end].lower()
-    is_unknown = row is None and sentence[start].isupper() and not is_in_dictionary(phrase)
-    is_name = (row and row.kind == "name") or is_unknown or looks_like_a_name(context)
-    return not (is_name or is_piece(context)) and strip_stopwords(phrase) == phrase
+    is_unknown = row is None and sentence[start].isupper() and not language.is_in_dictionary(phrase)
+    is_name = (row and row.kind == "name") or is_unknown or looks_like_a_name(context, language)
+    return not (is_name or is_piece(context)) and language.strip_stopwords(phrase) == phrase
 
 
 def _priority(suspect: Suspect) -> tuple[bool, int]:

@@ -1,13 +1,12 @@
 """The table of expressions, for looking up the phrases of a draft."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
-from isogloss.findings.kinds import is_in_dictionary
-from isogloss.words import ARTICLES, TOKEN, strip_stopwords, tokens_of
+from isogloss.languages.language import Language
+from isogloss.words import TOKEN, is_word, tokens_of
 
 COLUMNS = ["expression", "score", "lean", "typicality", "q_value", "kind", "core", "counterpart"]
 # In log odds. Many a word leans a little through its topic, but seldom one with a counterpart, or slang.
@@ -22,15 +21,16 @@ LONGEST_PHRASE = 6
 
 
 class Lexicon:
-    def __init__(self, table: pd.DataFrame) -> None:
+    def __init__(self, table: pd.DataFrame, language: Language) -> None:
+        self._language, articles = language, language.articles
         rows = {tokens_of(row.expression): row for row in table.sort_values("expression").itertuples()}
         self._by_expression = {row.expression: row for row in rows.values()}
         # A table may have "parking lot" only with its article, and a draft may have another.
-        self._rows = {words[1:]: row for words, row in rows.items() if words[0] in ARTICLES}
+        self._rows = {words[1:]: row for words, row in rows.items() if words[0] in articles}
         self._rows |= {
             words: row
             for words, row in rows.items()
-            if words[0] not in ARTICLES or abs(row.typicality) >= TYPICAL_BY_ITS_ARTICLE
+            if words[0] not in articles or abs(row.typicality) >= TYPICAL_BY_ITS_ARTICLE
         }
 
     def suspects(self, sentence: str) -> Iterator[tuple[int, int, Any]]:
@@ -40,32 +40,39 @@ class Lexicon:
         for at, token in enumerate(tokens):
             for stop in range(at + 1, min(at + LONGEST_PHRASE, len(tokens)) + 1):
                 row = self._rows.get(words[at:stop])
-                if row and _is_typical(row) and not self._is_said_by_its_core(row):
-                    start, end = tokens[at + (words[at] in ARTICLES and stop > at + 1)].start(), tokens[stop - 1].end()
-                    if row.kind != "name" or not _are_common_words(sentence[start:end]):
+                if row and _is_typical(row, self._language) and not self._is_said_by_its_core(row):
+                    start, end = (
+                        tokens[at + (words[at] in self._language.articles and stop > at + 1)].start(),
+                        tokens[stop - 1].end(),
+                    )
+                    if row.kind != "name" or not _are_common_words(sentence[start:end], self._language):
                         yield start, end, row
-            if (words[at],) not in self._rows and re.fullmatch(r"[^\W\d_]{3,}", strip_stopwords(words[at])):
+            if (
+                (words[at],) not in self._rows
+                and len(words[at]) >= 3
+                and is_word(self._language.strip_stopwords(words[at]))
+            ):
                 yield token.start(), token.end(), None
 
     def is_typical(self, word: str) -> bool:
         row = self._rows.get((word.lower(),))
-        return row is not None and _is_typical(row)
+        return row is not None and _is_typical(row, self._language)
 
     def _is_said_by_its_core(self, row: Any) -> bool:
         core = self._by_expression.get(row.core, row)
-        if len(core.expression) >= len(row.expression) or not _is_typical(core):
+        if len(core.expression) >= len(row.expression) or not _is_typical(core, self._language):
             return False
         return row.kind != "wording" or abs(row.typicality) < MORE_THAN_ITS_CORE * abs(core.typicality)
 
 
-def _is_typical(row: Any) -> bool:
+def _is_typical(row: Any, language: Language) -> bool:
     if row.kind == "spelling":
         return True
-    is_slang = row.kind == "wording" and " " not in row.expression and not is_in_dictionary(row.expression)
+    is_slang = row.kind == "wording" and " " not in row.expression and not language.is_in_dictionary(row.expression)
     needed = TYPICAL_IF_NO_TOPIC if row.counterpart or is_slang else TYPICAL
     return abs(row.typicality) >= needed and abs(row.lean) >= LEAST_LEAN and row.q_value < LARGEST_Q_VALUE
 
 
-def _are_common_words(phrase: str) -> bool:
+def _are_common_words(phrase: str, language: Language) -> bool:
     """The corpus has a Red Line, but this may be any red line."""
-    return phrase.islower() and all(map(is_in_dictionary, strip_stopwords(phrase).split()))
+    return phrase.islower() and all(map(language.is_in_dictionary, language.strip_stopwords(phrase).split()))

@@ -25,9 +25,9 @@ class Suspect(NamedTuple):
         return self.context.start < other.context.end and other.context.start < self.context.end
 
 
-def sentences(text: str) -> Iterator[tuple[int, str]]:
+def sentences(text: str, language: str) -> Iterator[tuple[int, str]]:
     """Each with its offset in the text."""
-    for sentence in get_sentence_boundaries("en", text):
+    for sentence in get_sentence_boundaries(language, text):
         start, stop = sentence["start_index"], sentence["end_index"]
         while start < stop:
             end = min(stop, start + MOST_SENTENCE_CHARACTERS)

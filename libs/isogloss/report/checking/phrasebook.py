@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import pandas as pd
-from lemminflect import getInflection
 
 from isogloss.config.sections import SIDES
-from isogloss.findings.kinds import ending, forms, is_in_dictionary, tags
-from isogloss.words import STOPWORDS, TOKEN, tokens_of
+from isogloss.languages.language import Language
+from isogloss.words import TOKEN, tokens_of
 
 # Short of these, the side merely likes one word better, and would write the other too.
 LEAST_LOG_ODDS, LEAST_CHOICE, LEAST_LEAN, LEAST_CHOICE_OF_A_SPELLING = 1.4, 0.42, 0.45, 0.25
@@ -28,13 +27,15 @@ class Entry(NamedTuple):
 
 
 class Phrasebook:
-    def __init__(self, pairs: pd.DataFrame, leans: pd.Series, to: str) -> None:
+    def __init__(self, pairs: pd.DataFrame, leans: pd.Series, to: str, language: Language) -> None:
         """`pairs` are in order of rank, with their vectors. `leans` are by expression."""
         (source,) = set(SIDES) - {to}
         pairs = pairs.rename(columns=lambda name: name.replace(f"{source}_", "own_").replace(f"{to}_", "their_"))
-        usable = pairs[_is_their_choice(pairs, leans) & ((pairs.kind == "spelling") | _is_sure(pairs))]
+        usable = pairs[
+            _is_their_choice(pairs, leans, language) & ((pairs.kind == "spelling") | _is_sure(pairs, language))
+        ]
         rows = list(usable.sort_values("kind", key=lambda kind: kind != "spelling", kind="stable").itertuples())[::-1]
-        self._entries = {tokens_of(phrase): entry for row in rows for phrase, entry in _inflected(row)}
+        self._entries = {tokens_of(phrase): entry for row in rows for phrase, entry in _inflected(row, language)}
         self._entries |= {tokens_of(row.own_expression): _entry(row) for row in rows}
 
     def found_in(self, sentence: str) -> Iterator[tuple[int, int, Entry]]:
@@ -48,35 +49,27 @@ class Phrasebook:
             at = stop or at + 1
 
 
-def _is_their_choice(pairs: pd.DataFrame, leans: pd.Series) -> pd.Series:
+def _is_their_choice(pairs: pd.DataFrame, leans: pd.Series, language: Language) -> pd.Series:
     # A word with several senses may lean little as a whole. Its pair is then of one sense.
     is_avoided = (pairs.own_expression.map(leans).abs() >= LEAST_LEAN) | (pairs.log_odds >= 2 * LEAST_LOG_ODDS)
     is_chosen = is_avoided & (pairs.log_odds >= LEAST_LOG_ODDS) & (pairs.their_choice >= LEAST_CHOICE)
     # A spelling that follows a rule stands, unless there is evidence that the side seldom uses it.
     is_seldom = (pairs.their_choice < LEAST_CHOICE_OF_A_SPELLING) & (pairs.q_value < LARGEST_Q_VALUE)
-    is_typo = ~pairs.their_expression.map(is_in_dictionary).astype(bool) & (pairs.q_value >= LARGEST_Q_VALUE)
+    is_typo = ~pairs.their_expression.map(language.is_in_dictionary).astype(bool) & (pairs.q_value >= LARGEST_Q_VALUE)
     return is_chosen.where(pairs.kind != "spelling", ~(is_seldom | is_typo))
 
 
-def _is_sure(pairs: pd.DataFrame) -> pd.Series:
+def _is_sure(pairs: pd.DataFrame, language: Language) -> pd.Series:
     """Whether the pair is its phrase's best, and beyond much doubt."""
     is_alike, is_opposed = pairs.similarity >= MUCH_ALIKE, pairs.log_odds >= MUCH_OPPOSED
     is_mutual = (pairs.similarity >= LEAST_SIMILARITY) & ~pairs.their_expression.duplicated()
     is_synonym = is_alike | ((is_mutual | is_opposed) & ~(pairs.entailment < LEAST_ENTAILMENT))
     is_variable = (pairs.log_odds >= OPPOSED) | (pairs.q_value < LARGEST_UNLESS_OPPOSED)
     is_variable &= pairs.own_choice >= 0.5
-    is_whole = pairs.own_expression.map(_is_a_unit) & pairs.their_expression.map(_is_a_unit)
+    is_whole = pairs.own_expression.map(language.is_a_unit) & pairs.their_expression.map(language.is_a_unit)
     is_whole |= pairs.kind == "grammar"
     is_best = ~pairs.own_expression.duplicated() & (pairs.q_value < LARGEST_Q_VALUE)
     return is_best & is_whole & is_synonym & (is_variable | (pairs.similarity >= NEARLY_THE_SAME))
-
-
-def _is_a_unit(phrase: str) -> bool:
-    """A word or a compound noun. "will say" and "staff helpful" cannot be lifted out of their sentences."""
-    *before, last = phrase.split()
-    is_noun = not tags(last) or {"NN", "NNS"} & tags(last)
-    are_modifiers = (tags(word) & {"NN", "JJ", "VBG"} and word not in STOPWORDS for word in before)
-    return not before or bool(is_noun and all(are_modifiers))
 
 
 def _entry(row: Any) -> Entry:
@@ -84,16 +77,7 @@ def _entry(row: Any) -> Entry:
     return Entry(row.their_expression, row.kind, prototypes)
 
 
-def _inflected(row: Any) -> Iterator[tuple[str, Entry]]:
-    """The pair in the other forms of the parts of speech that both words have. A phrase changes its last word."""
-    (*before, word), (*their_before, theirs) = row.own_expression.split(), row.their_expression.split()
-    # "employees" may be "staff", but an employee is not.
-    is_alike = (ending(word) == "s") == (ending(theirs) == "s")
-    shared = {tag[0] for tag in tags(word) & tags(theirs)} & ({"N"} if before or their_before else {"N", "V"})
-    for part in sorted(shared) if is_alike and row.kind != "grammar" else ():
-        lemmas = [min(lemma for lemma, tag in forms(own) if tag[0] == part) for own in (word, theirs)]
-        for tag in {"N": ("NN", "NNS"), "V": ("VB", "VBZ", "VBD", "VBG")}[part]:
-            ours, other = (getInflection(lemma, tag, inflect_oov=False) for lemma in lemmas)
-            if ours and other and ours[0] != other[0]:
-                entry = _entry(row)._replace(counterpart=" ".join([*their_before, other[0]]), is_derived=True)
-                yield " ".join([*before, ours[0]]), entry
+def _inflected(row: Any, language: Language) -> Iterator[tuple[str, Entry]]:
+    if row.kind != "grammar":
+        for phrase, theirs in language.inflected_alike(row.own_expression, row.their_expression):
+            yield phrase, _entry(row)._replace(counterpart=theirs, is_derived=True)

@@ -8,13 +8,12 @@ import numpy as np
 from rapidfuzz.distance import Prefix
 
 from isogloss.counterfactual.resources.masked_words import MaskedWords
-from isogloss.findings.kinds import ending, share_lemma
-from isogloss.findings.pairs.spellings import sounding_alike
+from isogloss.languages.language import Language
 from isogloss.models.contexts import Context
 from isogloss.models.device import Hardware
 from isogloss.models.embedding import Embedder
 from isogloss.report.checking.prose import Prose
-from isogloss.words import joined, tokens_of
+from isogloss.words import is_word, tokens_of
 
 PROPOSALS = 15
 # Cosines, of the word and the phrase, and of the two sentences. Below them come words that are only related.
@@ -40,8 +39,8 @@ class Searches:
 
 
 class Rewriter:
-    def __init__(self, masked: MaskedWords, encoder: str, hardware: Hardware) -> None:
-        self._masked = masked
+    def __init__(self, masked: MaskedWords, encoder: str, hardware: Hardware, language: Language) -> None:
+        self._masked, self._language = masked, language
         self._embed = Embedder(encoder, hardware)
 
     def synonyms(self, context: Context, searches: Searches) -> list[str]:
@@ -64,7 +63,7 @@ class Rewriter:
         before, after = sentence[:start][-NEARBY_CHARACTERS:], sentence[end:][:NEARBY_CHARACTERS]
         (fits,) = self._masked.fits([(f"{before}{phrase}{after} {before}", after)])
         proposed = [self._masked.words[index].lower() for index in np.argsort(-fits)[:PROPOSALS]]
-        words = [word for word in dict.fromkeys(proposed) if _is_another_word(word, phrase.lower())]
+        words = [word for word in dict.fromkeys(proposed) if _is_another_word(word, phrase.lower(), self._language)]
         if not words:
             return []
         vectors = self._embed([phrase, *words])
@@ -73,11 +72,12 @@ class Rewriter:
         return [word for similarity, word in close if similarity >= least]
 
 
-def _is_another_word(word: str, phrase: str) -> bool:
+def _is_another_word(word: str, phrase: str, language: Language) -> bool:
     """Not a piece of the phrase, nor another form or spelling of it; and inflected as it is."""
     parts = tokens_of(phrase)
-    is_akin = any(word in part or part in word or share_lemma(word, part) for part in parts)
-    return word.isalpha() and ending(word) == ending(parts[-1]) and not (is_akin or any(sounding_alike([word, phrase])))
+    is_alike = language.ending(word) == language.ending(parts[-1])
+    is_akin = any(word in part or part in word or language.share_lemma(word, part) for part in parts)
+    return is_word(word) and is_alike and not (is_akin or any(language.sounding_alike([word, phrase])))
 
 
 def cased(word: str, context: Context) -> str:
@@ -98,21 +98,23 @@ def is_piece(context: Context) -> bool:
     return context.text.endswith("-", 0, context.start) or context.text.startswith("-", context.end)
 
 
-def looks_like_a_name(context: Context) -> bool:
+def looks_like_a_name(context: Context, language: Language) -> bool:
     """A capital within a sentence, or two words with capitals at its start."""
     text, start, end = context
     if not text[start].isupper() or text.isupper():
         return False
+    if language.capitalises_nouns:
+        return not all(map(language.is_in_dictionary, text[start:end].lower().split()))
     is_titled = bool(_AFTER_CAPITALS.search(text, 0, start)) if text[start:end].isupper() else not is_first(context)
     return is_titled or _TITLED.match(text, end) is not None or (" " in text[start:end] and text[start:end].istitle())
 
 
-def rewritten(draft: str, prose: Prose, replacements: Sequence[tuple[int, int, str]]) -> str | None:
+def rewritten(draft: str, prose: Prose, replacements: Sequence[tuple[int, int, str]], language: Language) -> str | None:
     """Each replacement is of some characters of the prose. An article before it is made to fit."""
     edits = []
     for start, end, phrase in replacements:
         before = prose.text[max(0, start - ARTICLE_REACH) : start]
-        fitted = joined(before, phrase)[: -len(phrase)]
+        fitted = language.joined(before, phrase)[: -len(phrase)]
         if fitted != before:
             # The "a" of either article, and then the "n" if there is one.
             at = start - len(before) + Prefix.similarity(before, fitted) - 1

@@ -8,12 +8,12 @@ import numpy as np
 from scipy.special import logsumexp
 
 from isogloss.counterfactual.resources.masked_words import MaskedWords
-from isogloss.findings.kinds import tags
+from isogloss.languages.language import Language
 from isogloss.models.contexts import Context
 from isogloss.models.embedding import SPAN_WINDOW, SpanEncoder, centred, from_bytes
 from isogloss.report.checking.phrasebook import Entry
 from isogloss.report.checking.rewriting import is_first, is_piece, looks_like_a_name
-from isogloss.words import TOKEN, strip_stopwords
+from isogloss.words import TOKEN
 
 # The mean cosine of the phrase, and of the counterpart in its place, with their uses in the corpus.
 SAME_SENSE, LOST_BY_FORM = 0.62, 0.08
@@ -23,8 +23,6 @@ OWN_USES, OWN_RATIO = 5, 2
 MOST_PREFERRED = {"grammar": 2.2, "vocabulary": 4.5, "spelling": 4.5}
 # A rival must be so likely, so like the draft's word, and by so much less like the counterpart.
 RIVAL_CHANCE, RIVAL_COSINE, RIVAL_LEAD = 0.25, 0.6, 0.11
-# Places that say little, for how likely a word is anywhere.
-BLANK_PLACES = [("the ", "."), ("it is ", "."), ("they ", "."), ("", "")]
 _ARTICLE = re.compile(r"\b(an?)\s+$", re.IGNORECASE)
 Swap = tuple[Context, Entry]
 # One word in its place, before and after.
@@ -32,19 +30,19 @@ Change = tuple[Context, Context]
 
 
 class Translator:
-    def __init__(self, encoder: SpanEncoder, masked: MaskedWords, mean: bytes | None) -> None:
+    def __init__(self, encoder: SpanEncoder, masked: MaskedWords, mean: bytes | None, language: Language) -> None:
         """`mean` is the mean vector of all uses. Without it there are no prototypes either."""
-        self._encoder, self._masked = encoder, masked
+        self._encoder, self._masked, self._language = encoder, masked, language
         self._mean = from_bytes([mean])[0] if mean else None
         self._numbers = {word: number for number, word in enumerate(masked.words)}
-        self._anywhere = logsumexp(masked.fits(BLANK_PLACES), 0)
+        self._anywhere = logsumexp(masked.fits(language.blank_places), 0)
 
     def fitting(self, swaps: Sequence[Swap], their_uses: Mapping[str, int]) -> list[bool]:
         """`their_uses` has the side's count of each frequent run."""
         narrowed = [(context.narrowed(SPAN_WINDOW), entry) for context, entry in swaps]
-        fits = [_may_fit(*swap, their_uses) for swap in swaps]
+        fits = [_may_fit(*swap, their_uses, self._language) for swap in swaps]
         # A draft may repeat itself.
-        doubtful = [swap for swap in dict.fromkeys(compress(narrowed, fits)) if _is_doubtful(*swap)]
+        doubtful = [swap for swap in dict.fromkeys(compress(narrowed, fits)) if _is_doubtful(*swap, self._language)]
         alike = [swap for swap, cosine in zip(doubtful, self._cosines(doubtful), strict=True) if cosine >= SAME_SENSE]
         refused = set(doubtful) - set(alike) | set(self._unnatural(alike))
         return [may and swap not in refused for swap, may in zip(narrowed, fits, strict=True)]
@@ -52,7 +50,9 @@ class Translator:
     def _cosines(self, swaps: list[Swap]) -> np.ndarray:
         if not swaps or self._mean is None:
             return np.zeros(len(swaps))
-        contexts = [own for context, entry in swaps for own in (context, context.holding(entry.counterpart))]
+        contexts = [
+            own for context, entry in swaps for own in (context, context.holding(entry.counterpart, self._language))
+        ]
         prototypes = from_bytes([own for _, entry in swaps for own in entry.prototypes or ()])
         cosines = (centred(self._encoder(contexts), self._mean) * centred(prototypes, self._mean)).sum(1)
         # No prototype has a sentence's first word, or another inflection.
@@ -82,7 +82,7 @@ class Translator:
         likely = np.flatnonzero(is_another & (fillers.max(1) >= np.log(RIVAL_CHANCE)))
         found = np.zeros(len(changes), bool)
         if len(likely) and self._mean is not None:
-            rivals = [changes[at][0].holding(self._masked.words[fillers[at].argmax()]) for at in likely]
+            rivals = [changes[at][0].holding(self._masked.words[fillers[at].argmax()], self._language) for at in likely]
             contexts = [context for at, rival in zip(likely, rivals, strict=True) for context in (*changes[at], rival)]
             own, theirs, rival = centred(self._encoder(contexts), self._mean).reshape(len(likely), 3, -1).swapaxes(0, 1)
             to_own, to_theirs = (own * rival).sum(1), (theirs * rival).sum(1)
@@ -107,27 +107,28 @@ class Translator:
             return None
         ((word, own),) = changed
         place = Context(context.text, *word.span())
-        return (place, place.holding(own)) if {word[0].lower(), own} <= self._numbers.keys() else None
+        return (place, place.holding(own, self._language)) if {word[0].lower(), own} <= self._numbers.keys() else None
 
 
-def _may_fit(context: Context, entry: Entry, their_uses: Mapping[str, int]) -> bool:
-    if looks_like_a_name(context):
+def _may_fit(context: Context, entry: Entry, their_uses: Mapping[str, int], language: Language) -> bool:
+    if looks_like_a_name(context, language):
         return False
-    if entry.prototypes is None and _is_doubtful(context, entry):
+    if entry.prototypes is None and _is_doubtful(context, entry, language):
         return False
-    return entry.kind == "spelling" or not (is_piece(context) or _is_their_own(context, entry.counterpart, their_uses))
+    return entry.kind == "spelling" or not (
+        is_piece(context) or _is_their_own(context, entry.counterpart, their_uses, language)
+    )
 
 
-def _is_doubtful(context: Context, entry: Entry) -> bool:
+def _is_doubtful(context: Context, entry: Entry, language: Language) -> bool:
     """A spelling holds in every sense, unless the other lacks a part of speech, as "tyre" does."""
-    words = context.text[context.start : context.end].lower(), entry.counterpart
-    own, theirs = ({tag[0] for tag in tags(word)} & {"N", "V"} for word in words)
-    return entry.kind != "spelling" or (len(own) > 1 and not own <= theirs)
+    phrase = context.text[context.start : context.end].lower()
+    return entry.kind != "spelling" or language.lacks_a_part_of_speech(phrase, entry.counterpart)
 
 
-def _is_their_own(context: Context, counterpart: str, their_uses: Mapping[str, int]) -> bool:
+def _is_their_own(context: Context, counterpart: str, their_uses: Mapping[str, int], language: Language) -> bool:
     text, start, end = context.narrowed(1)
     before, phrase, after = text[:start].lower(), text[start:end].lower(), text[end:].lower()
-    runs = [(before + phrase, before + counterpart)] * bool(strip_stopwords(before))
-    runs += [(phrase + after, counterpart + after)] * bool(strip_stopwords(after))
+    runs = [(before + phrase, before + counterpart)] * bool(language.strip_stopwords(before))
+    runs += [(phrase + after, counterpart + after)] * bool(language.strip_stopwords(after))
     return any(their_uses.get(run, 0) >= max(OWN_USES, OWN_RATIO * their_uses.get(other, 0)) for run, other in runs)

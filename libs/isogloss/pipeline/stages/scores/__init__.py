@@ -106,7 +106,7 @@ STAGE = Stage(
         "expression_pairs",
         "expression_scores",
     ),
-    settings=("scoring", "findings", "phrases", "seed", "runtime.precision"),
+    settings=("language", "scoring", "findings", "phrases", "seed", "runtime.precision"),
     build=build,
     prepare=prepare,
     revision=3,

@@ -7,6 +7,8 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from isogloss.corpus.grouping import Grouping
+from isogloss.languages import language_of
+from isogloss.languages.language import Language
 from isogloss.pipeline.counting import usage
 from isogloss.pipeline.counting.evidence import by_side, users
 from isogloss.pipeline.counting.runs import frequent_runs
@@ -40,7 +42,7 @@ def terms_of(job: Job, scores: DataFrame, evidence: DataFrame, used: DataFrame, 
     rows = rows.drop("lean", "rank", "kind", "core").join(scores, "expression", "full")
     rows = rows.join(usage.busiest_places(used, sentences), "expression", "left")
     schema = ", ".join([*(f"{name} {kind}" for name, kind in rows.dtypes), EVIDENCE])
-    return job.tables.saved(map_whole(rows, schema, _with_evidence))
+    return job.tables.saved(map_whole(rows, schema, partial(_with_evidence, language_of(job.settings.language))))
 
 
 def _rare_words(job: Job, evidence: DataFrame, sentences: DataFrame) -> DataFrame:
@@ -51,23 +53,23 @@ def _rare_words(job: Job, evidence: DataFrame, sentences: DataFrame) -> DataFram
     return by_side(job.tables.saved(words.join(evidence, "expression", "anti")), sentences).where(users() >= least)
 
 
-def _with_evidence(rows: pd.DataFrame) -> pd.DataFrame:
+def _with_evidence(language: Language, rows: pd.DataFrame) -> pd.DataFrame:
     from isogloss.findings.terms import with_evidence
 
-    return with_evidence(rows).reset_index()
+    return with_evidence(rows, language).reset_index()
 
 
 def annotated(job: Job, terms: DataFrame, pairs: DataFrame) -> DataFrame:
     """The table of scores."""
     listed = pairs.select(*columns("expression_pairs")).toArrow().to_pandas()
-    annotate = partial(_annotated, listed, job.settings.findings.masked_model)
+    annotate = partial(_annotated, listed, job.settings.findings.masked_model, language_of(job.settings.language))
     return job.tables.saved(map_whole(terms, ddl("expression_scores"), annotate))
 
 
-def _annotated(pairs: pd.DataFrame, vectors: str, terms: pd.DataFrame) -> pd.DataFrame:
+def _annotated(pairs: pd.DataFrame, vectors: str, language: Language, terms: pd.DataFrame) -> pd.DataFrame:
     from isogloss.findings.annotation import annotate
 
-    return annotate(terms.set_index("expression").sort_index(), pairs, vectors).reset_index()
+    return annotate(terms.set_index("expression").sort_index(), pairs, vectors, language).reset_index()
 
 
 def examples(scored: DataFrame, scores: DataFrame) -> DataFrame:

@@ -1,11 +1,13 @@
 """Each country or value against all the others, since a side may be a mixture."""
 
-from functools import reduce
+from functools import partial, reduce
 
 import pandas as pd
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from isogloss.languages import language_of
+from isogloss.languages.language import Language
 from isogloss.pipeline.counting.evidence import by_side
 from isogloss.pipeline.spark.chunks import map_whole
 from isogloss.pipeline.stage import Job
@@ -29,14 +31,14 @@ def ranked(job: Job, terms: DataFrame, sentences: DataFrame) -> DataFrame:
     for group, _ in largest[:MOST_GROUPS]:
         side = F.when(F.col("country") == group, "target").otherwise("reference")
         counts = by_side(scored, sentences.withColumn("side", side)).withColumn("group", F.lit(group))
-        tables.append(map_whole(counts, ddl("expression_groups"), _ranked))
+        tables.append(map_whole(counts, ddl("expression_groups"), partial(_ranked, language_of(job.settings.language))))
     return reduce(DataFrame.unionByName, tables)
 
 
-def _ranked(counts: pd.DataFrame) -> pd.DataFrame:
+def _ranked(language: Language, counts: pd.DataFrame) -> pd.DataFrame:
     from isogloss.findings.counted import annotate_counts
 
-    table = annotate_counts(counts.set_index("expression").sort_index())
+    table = annotate_counts(counts.set_index("expression").sort_index(), language)
     table = table[(table.lean > 0) & (table.core == table.index)]
     figures = {"rank": table["rank"].rank(), "authors": table.target_authors, "other_authors": table.reference_authors}
     return table.assign(**figures).reset_index()

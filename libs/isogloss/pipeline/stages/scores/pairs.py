@@ -7,6 +7,8 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from isogloss.config.sections import Settings
+from isogloss.languages import language_of
+from isogloss.languages.language import Language
 from isogloss.pipeline.spark.chunks import map_whole
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages.scores import use_samples
@@ -22,7 +24,11 @@ def find(job: Job, terms: DataFrame, sense_uses: DataFrame, sentences: DataFrame
     """The rows of expression_pairs and pair_vectors in one. A sense of a word may be in a pair, as a word may."""
     rows = terms.drop("place").unionByName(_typical_uses(sense_uses, terms), allowMissingColumns=True)
     if most := job.settings.findings.max_pair_terms:
-        wanted = map_whole(terms, "expression string, side string, uses int", partial(_compared, most))
+        wanted = map_whole(
+            terms,
+            "expression string, side string, uses int",
+            partial(_compared, most, language_of(job.settings.language)),
+        )
         read = use_samples.with_vectors(job, use_samples.sampled(job, wanted, sentences, terms))
         figures = terms.select("expression", "target_effective", "reference_effective", "expected_share")
         rows = rows.unionByName(read.join(figures, "expression", "inner"), allowMissingColumns=True)
@@ -39,10 +45,10 @@ def _typical_uses(sense_uses: DataFrame, terms: DataFrame) -> DataFrame:
     return own.withColumn("scale", F.col("users") / F.col("sampled"))
 
 
-def _compared(most: int, terms: pd.DataFrame) -> pd.DataFrame:
+def _compared(most: int, language: Language, terms: pd.DataFrame) -> pd.DataFrame:
     from isogloss.findings.pairs.candidates import compared
 
-    return compared(terms.set_index("expression").sort_index(), most)
+    return compared(terms.set_index("expression").sort_index(), most, language)
 
 
 def _pairs(settings: Settings, rows: pd.DataFrame) -> pd.DataFrame:
@@ -53,4 +59,4 @@ def _pairs(settings: Settings, rows: pd.DataFrame) -> pd.DataFrame:
     terms = rows[~is_use].astype({"is_name": bool, "is_counted": bool}).set_index("expression").sort_index()
     entail = worker_models.entailment(models.judge, settings.runtime) if models.judge else None
     uses = rows[is_use] if models.max_pair_terms else rows.head(0)
-    return find_pairs(terms, uses, worker_models.embedder(models.encoder), entail)
+    return find_pairs(terms, uses, worker_models.embedder(models.encoder), entail, language_of(settings.language))

@@ -10,13 +10,14 @@ from pyspark.sql import functions as F
 
 from isogloss.attribution.budget import Span
 from isogloss.config.sections import Runtime
+from isogloss.languages import language_of
+from isogloss.languages.language import Language
 from isogloss.pipeline.counting.evidence import users
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks, map_groups, map_whole
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import classifier
 from isogloss.pipeline.stages.scores import use_samples
 from isogloss.pipeline.stages.scores.scoring import RESCORING, estimates, score_spans
-from isogloss.words import STOPWORDS
 
 MIN_USES, MOST_USES = 35, 240
 # So many words go on to the larger model, if their p-values are below this.
@@ -38,7 +39,8 @@ SENSE_USES = (
 def sense_uses(job: Job, terms: DataFrame, sentences: DataFrame) -> tuple[DataFrame, int]:
     """The sampled uses of the words that are split, each with its sense; and how many words were tested."""
     settings, none = job.settings, job.spark.createDataFrame([], SENSE_USES)
-    is_word = F.col("expression").rlike(r"^\p{L}{3,}$") & ~F.col("expression").isin(*STOPWORDS) & ~F.col("is_name")
+    language, expression = language_of(settings.language), F.col("expression")
+    is_word = expression.rlike(r"^[\p{L}\p{M}]{3,}$") & ~expression.isin(*language.stopwords) & ~F.col("is_name")
     words = terms.where(is_word & (users() >= MIN_USES)).orderBy(users().desc(), "expression")
     words = words.limit(settings.findings.max_sense_words)
     if words.isEmpty():
@@ -53,7 +55,7 @@ def sense_uses(job: Job, terms: DataFrame, sentences: DataFrame) -> tuple[DataFr
     read = use_samples.with_vectors(job, sample.join(likely, "expression", "semi"))
     target_share = sample.agg(F.avg((F.col("side") == "target").cast("int"))).collect()[0][0]
     count = tested.count()
-    return job.tables.saved(map_whole(read, SENSE_USES, partial(_split, count, target_share))), count
+    return job.tables.saved(map_whole(read, SENSE_USES, partial(_split, count, target_share, language))), count
 
 
 def scored(job: Job, sense_uses: DataFrame) -> DataFrame:
@@ -90,7 +92,7 @@ def _test(rows: list[Row]) -> Iterator[Row]:
     yield {"expression": rows[0]["expression"], "p": screening_p_value(vectors, is_target)}
 
 
-def _split(tested: int, target_share: float, rows: pd.DataFrame) -> pd.DataFrame:
+def _split(tested: int, target_share: float, language: Language, rows: pd.DataFrame) -> pd.DataFrame:
     from isogloss.findings.senses import split
 
-    return split(rows, tested, target_share)
+    return split(rows, tested, target_share, language)

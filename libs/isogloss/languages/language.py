@@ -1,0 +1,158 @@
+"""What the findings ask of a language, answered from word lists that libraries keep for many."""
+
+import gettext
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass
+from functools import cache
+from itertools import permutations
+from typing import ClassVar
+
+from isogloss.words import TOKEN, is_word
+
+# Published lists also have words such as "today" and "big". Those that only join phrases are among the commonest.
+COMMONEST = 60
+CAPITALISE_NOUNS = ("de", "lb")
+# Words that differ only in so many last letters are taken to be inflections, not spellings.
+ENDING_LETTERS = 3
+LONGEST_ABBREVIATION = 3
+
+
+@dataclass(frozen=True)
+class Language:
+    code: str
+
+    # Whether `joined` and `inflected_alike` know its grammar, so that a word may be put in any sentence.
+    knows_agreement = False
+    articles = frozenset[str]()
+    # The text before and after places that say little, for how likely a word is anywhere.
+    blank_places: ClassVar[Sequence[tuple[str, str]]] = (("", ""), ("", "."), (", ", ","))
+
+    @property
+    def stopwords(self) -> Set[str]:
+        """Words that only join a phrase to its sentence."""
+        return _stopwords(self.code)
+
+    def content_span(self, phrase: str) -> tuple[int, int]:
+        """Where it is, less the stopwords and marks at its ends. It may be empty."""
+        stopwords = self.stopwords
+        tokens = (t for t in TOKEN.finditer(phrase) if t[0].lower() not in stopwords)
+        content = [t for t in tokens if t[0][-1].isalnum() or is_word(t[0])]
+        return (content[0].start(), content[-1].end()) if content else (0, 0)
+
+    def strip_stopwords(self, expression: str) -> str:
+        """For "in the bay area" it gives "bay area"."""
+        return expression[slice(*self.content_span(expression))]
+
+    def is_bare(self, run: str) -> bool:
+        """Whether it is a word or phrase that another might replace."""
+        return self.strip_stopwords(run) == run
+
+    def joined(self, before: str, word: str) -> str:
+        """The two, with the end of the first made to fit the second."""
+        return before + word
+
+    def is_in_dictionary(self, word: str) -> bool:
+        """As a common word, not as a name."""
+        lemma = _lemma(word, self.code)
+        if self.capitalises_nouns:
+            return lemma is not None and word not in _places(self.code)
+        return lemma is not None and lemma == lemma.lower()
+
+    @property
+    def capitalises_nouns(self) -> bool:
+        return self.code in CAPITALISE_NOUNS
+
+    def lemmas(self, word: str) -> set[str]:
+        """The word itself is one."""
+        return {word, (_lemma(word, self.code) or word).lower()}
+
+    def lemma(self, word: str) -> str:
+        return (_lemma(word, self.code) or word).lower()
+
+    def share_lemma(self, word: str, other: str) -> bool:
+        return bool(self.lemmas(word) & self.lemmas(other))
+
+    def family(self, word: str) -> set[str]:
+        """Its other forms, as far as they are known."""
+        return self.lemmas(word)
+
+    def ending(self, word: str) -> str:
+        """The inflection that it shows, if that is known. A word stands only for one with the same."""
+        return ""
+
+    def collectives(self, uses: Mapping[str, int]) -> set[str]:
+        """Those words of a corpus that may stand for a plural, though they are none."""
+        return set()
+
+    def agree(self, words: Sequence[str], others: Sequence[str], collectives: Set[str]) -> bool:
+        """Whether the grammar lets one phrase stand where the other does."""
+        if len(words) > 1 or len(others) > 1:
+            return True
+        # An encoder cannot tell what an abbreviation stands for.
+        return all(len(word) > LONGEST_ABBREVIATION or self.is_in_dictionary(word) for word in (*words, *others))
+
+    def frames(self, words: Sequence[str]) -> Iterator[tuple[str, ...]]:
+        """A run with one word left out or put as its class. Runs that share a frame are a minimal pair of grammar."""
+        return iter(())
+
+    def is_a_unit(self, phrase: str) -> bool:
+        """Whether it can be lifted out of its sentence."""
+        return " " not in phrase
+
+    def inflected_alike(self, phrase: str, other: str) -> Iterator[tuple[str, str]]:
+        """The two in each of the forms that both have."""
+        return iter(())
+
+    def lacks_a_part_of_speech(self, word: str, other: str) -> bool:
+        """Whether the other cannot be all that the word can: "tyre" is no verb."""
+        return False
+
+    def sounding_alike(self, words: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """Both orders of each pair that may be one word spelt in two ways: by accents, or by one letter of the stem."""
+        plain = {
+            word: _unaccented(word) for word in words if len(word) > ENDING_LETTERS and self.is_in_dictionary(word)
+        }
+        alike = defaultdict(list)
+        for word, letters in plain.items():
+            for key in {letters, *(letters[:at] + letters[at + 1 :] for at in range(len(letters) - ENDING_LETTERS))}:
+                alike[key].append(word)
+        for word, other in sorted({pair for group in alike.values() for pair in permutations(group, 2)}):
+            is_inflection = word[-1] != other[-1] or (plain[word] != plain[other] and self.share_lemma(word, other))
+            if plain[word][0] == plain[other][0] and not is_inflection:
+                yield word, other
+
+
+@cache
+def _stopwords(code: str) -> frozenset[str]:
+    import stopwordsiso
+    import wordfreq
+
+    listed = frozenset(stopwordsiso.stopwords(code))
+    if code not in wordfreq.available_languages():
+        return listed
+    commonest = frozenset(filter(is_word, wordfreq.top_n_list(code, COMMONEST)))
+    return commonest & listed or commonest
+
+
+def _lemma(word: str, code: str) -> str | None:
+    import simplemma
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    is_known = code in SUPPORTED_LANGUAGES and is_word(word) and simplemma.is_known(word, code)
+    return simplemma.lemmatize(word, code) if is_known else None
+
+
+@cache
+def _places(code: str) -> frozenset[str]:
+    """Countries and their regions, in lower case. Dictionaries list them among the nouns."""
+    import pycountry
+
+    translated = gettext.translation("iso3166-1", pycountry.LOCALES_DIR, [code], fallback=True).gettext
+    names = [*(translated(land.name) for land in pycountry.countries), *(own.name for own in pycountry.subdivisions)]
+    return frozenset(map(str.lower, names))
+
+
+def _unaccented(word: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFD", word.casefold()) if not unicodedata.combining(c))
