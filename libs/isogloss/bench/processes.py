@@ -3,11 +3,14 @@
 import logging
 import multiprocessing
 import threading
+import time
+from array import array
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from typing import Any, Self
 
+import numpy as np
 import psutil
 
 from isogloss.progress import log
@@ -30,7 +33,10 @@ class Usage:
     """Of this process and its descendants. It polls, since nobody waits for Spark's workers and learns their times."""
 
     def __init__(self) -> None:
-        self._seconds: dict[psutil.Process, float] = {}
+        # For each process, the clock and its CPU time at each poll, in turn.
+        self._history: dict[psutil.Process, array[float]] = {}
+        self._polling_seconds = 0.0
+        self.kinds: dict[psutil.Process, str] = {}
         # For the driver, the JVM and any other process: the largest resident size.
         self.peak_mb = dict.fromkeys(["driver", "jvm", "worker"], 0.0)
         self._ended = threading.Event()
@@ -38,7 +44,14 @@ class Usage:
 
     @property
     def cpu_seconds(self) -> float:
-        return sum(self._seconds.values())
+        return sum(history[-1] for history in self._history.values())
+
+    def between(self, start: float, end: float) -> dict[psutil.Process, float]:
+        """Each process's CPU time between two readings of the clock."""
+        return {
+            process: float(np.ptp(np.interp([start, end], history[::2], history[1::2], left=0)))
+            for process, history in self._history.items()
+        }
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -52,12 +65,16 @@ class Usage:
     def _watch(self) -> None:
         while not self._ended.wait(POLL_SECONDS):
             self._poll()
+            self._polling_seconds = time.thread_time()
 
     def _poll(self) -> None:
         driver = psutil.Process()
         for process in [driver, *driver.children(recursive=True)]:
             # It may end at any moment.
             with suppress(psutil.NoSuchProcess), process.oneshot():
-                self._seconds[process] = sum(process.cpu_times()[:2])
+                # Polling goes by the clock, so on a busy machine it would add to what it measures.
+                seconds = sum(process.cpu_times()[:2]) - self._polling_seconds * (process == driver)
                 kind = "driver" if process == driver else "jvm" if process.name().startswith("java") else "worker"
+                self.kinds[process] = kind
+                self._history.setdefault(process, array("d")).extend([time.time(), seconds])
                 self.peak_mb[kind] = max(self.peak_mb[kind], process.memory_info().rss / 1e6)

@@ -96,6 +96,7 @@ def build(job: Job) -> Output:
         dict(metrics),
         summary=" ".join(filter(None, [summary, *notes])),
         sources=records,
+        timings={"files read": len(job.inputs) - len(reused)},
         content=digest(_checksum(comments), _checksum(seen.drop(*PROVENANCE).distinct())),
     )
 
