@@ -47,6 +47,7 @@ sentences:
 filter:
   encoder: sentence-transformers/all-MiniLM-L6-v2
   layers: 2
+  max_sentences: 200000
   epochs: 1
   min_steps: 300
   batch_size: 64

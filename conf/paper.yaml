@@ -7,6 +7,7 @@ groups:
 filter:
   encoder: google-bert/bert-base-cased
   layers: null
+  max_sentences: null
   binary_share: 0.5
   batch_size: 256
   learning_rate: 3e-5

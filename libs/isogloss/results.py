@@ -1,6 +1,7 @@
 """What a run has left in a workspace, read without Spark."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
@@ -130,7 +131,7 @@ class Results:
 
     def table(self, name: str, columns: list[str] | None = None) -> "pd.DataFrame":
         """The whole table in memory, so not for those that grow with the corpus."""
-        self.require_unchanged("expression_scores" if self.has_scores else "expression_counts")
+        self._require_own()
         return delta.read(Workspace(self.root).table(name), columns).to_pandas()
 
     def table_if_any(self, name: str) -> "pd.DataFrame":
@@ -165,7 +166,7 @@ class Results:
 
     def top_expressions(self, count: int, names: bool = False) -> dict[str, "pd.DataFrame"]:
         """The most typical wording of each side, or its names. With a classifier at chance, what the counts back."""
-        return listing.top_expressions(self.findings(), count, names)
+        return listing.top_expressions(self.leading(count), count, names)
 
     def counts(self) -> "pd.DataFrame":
         self.require_unchanged("expression_counts")
@@ -184,6 +185,27 @@ class Results:
         return senses.sort_values([*order], ascending=[*order.values()], ignore_index=True)
 
     def findings(self) -> "pd.DataFrame":
+        name, below = self._findings_table()
+        return self.table(name).loc[lambda own: ~(own.q_value >= below)]
+
+    def leading(self, count: int) -> "pd.DataFrame":
+        """Enough of the findings for so many of each side's wordings and names. The rest are never all in memory."""
+        import pandas as pd
+
+        name, below = self._findings_table()
+        self._require_own()
+        kept = []
+        for batch in delta.batches(Workspace(self.root).table(name)):
+            rows = batch.to_pandas().loc[lambda own: ~(own.q_value >= below)]
+            kept += [own for names in (False, True) for own in listing.top_expressions(rows, count, names).values()]
+        return pd.concat(kept, ignore_index=True) if kept else self.findings()
+
+    def _findings_table(self) -> tuple[str, float]:
+        """With the q-value that its findings are below."""
         if self.found_difference or not self.has_counts:
-            return self.table("expression_scores")
-        return self.counts().query(f"q_value < {listing.SIGNIFICANCE}") if self.has_scores else self.counts()
+            return "expression_scores", math.inf
+        self.require_unchanged("expression_counts")
+        return "expression_counts", listing.SIGNIFICANCE if self.has_scores else math.inf
+
+    def _require_own(self) -> None:
+        self.require_unchanged("expression_scores" if self.has_scores else "expression_counts")

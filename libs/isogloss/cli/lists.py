@@ -16,7 +16,7 @@ UNBACKED = "?"
 
 
 def print_study(study: Results, count: int) -> None:
-    table, sides = study.findings(), "{target} and {reference}".format_map(study.names)
+    table, sides = study.leading(count), "{target} and {reference}".format_map(study.names)
     if not study.found_difference:
         if table.empty:
             print(f"Found no difference between {sides}: the classifier does no better than chance on test authors.")
@@ -30,8 +30,8 @@ def print_study(study: Results, count: int) -> None:
     _explain_hints(shown)
 
 
-def print_counts(table: "pd.DataFrame", names: dict[str, str], count: int) -> None:
-    _explain_hints(_print_sides(table, names, count))
+def print_counts(counted: Results, count: int) -> None:
+    _explain_hints(_print_sides(counted.leading(count), counted.names, count))
 
 
 def _print_sides(table: "pd.DataFrame", names: dict[str, str], count: int) -> list["pd.DataFrame"]:

@@ -58,8 +58,7 @@ def run(
     if until == "scores":
         lists.print_study(Results.at(job.workspace.root), top)
     elif until == "counts":
-        counted = Results.of_counts(job.workspace.root)
-        lists.print_counts(counted.counts(), counted.names, top)
+        lists.print_counts(Results.of_counts(job.workspace.root), top)
 
 
 def demo(out: Out = "isogloss-demo", overrides: Overrides = None, top: Top = 20, verbose: Verbose = False) -> None:

@@ -165,6 +165,7 @@ class Training(Section):
 class Filter(Training):
     encoder: str
     layers: Positive | None
+    max_sentences: Annotated[int, Field(ge=500)] | None
     alpha: Annotated[float, Field(gt=0.5, lt=1)]
     binary_share: Annotated[float, Field(ge=0, lt=1)]
     neutral_share: Annotated[float, Field(ge=0, lt=1)]

@@ -69,11 +69,11 @@ class SentenceClassifier(nn.Module):
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         return self.tokenizer(list(texts), truncation=True, max_length=self.max_tokens)["input_ids"]
 
-    def encode_hiding(self, texts: Sequence[str], most_hidden: float, rng: random.Random) -> list[list[int]]:
+    def encode_hiding(self, texts: Sequence[str], seeds: Sequence[str], most_hidden: float) -> list[list[int]]:
         """In each text a random share of the words, up to `most_hidden`, is occluded as scoring occludes a phrase."""
         batch = self.tokenizer(list(texts), truncation=True, max_length=self.max_tokens)
         sequences, pad_id = [], self.tokenizer.pad_token_id
-        for row, ids in enumerate(batch["input_ids"]):
+        for row, (ids, rng) in enumerate(zip(batch["input_ids"], map(random.Random, seeds), strict=True)):
             words, share = batch.word_ids(row), rng.uniform(0, most_hidden)
             hidden = {word for word in dict.fromkeys(words) if word is not None and rng.random() < share}
             sequences.append([pad_id if word in hidden else token for token, word in zip(ids, words, strict=True)])

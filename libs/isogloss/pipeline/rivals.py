@@ -12,7 +12,9 @@ from isogloss.pipeline.counting.runs import by_author
 from isogloss.pipeline.spark.caches import cached, release
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import classifier
+from isogloss.pipeline.stages import filter as filter_stage
 from isogloss.pipeline.stages.scores import candidates, scoring
+from isogloss.pipeline.training import subset
 from isogloss.pipeline.training.driver import train_model
 from isogloss.pipeline.training.recipe import Recipe
 from isogloss.progress import log
@@ -20,7 +22,7 @@ from isogloss.workspace.access import writing
 from isogloss.workspace.model_folders import ABLATION, remove_models
 from isogloss.workspace.storage import Location
 
-UNFILTERED = replace(classifier.STAGE, name=ABLATION, reads=("sentences",))
+UNFILTERED = replace(classifier.STAGE, name=ABLATION, reads=("sentences",), watches=filter_stage.watches)
 
 
 def frequent_among(job: Job, expressions: Sequence[str], min_count: int) -> pd.DataFrame:
@@ -67,7 +69,11 @@ def _without_filter(job: Job, wanted: DataFrame, sentences: DataFrame) -> pd.Ser
     own, filter = job.settings.classifier, job.settings.filter
     encoder, layers = (own.encoder, None) if own.encoder else (filter.encoder, filter.layers)
     recipe = Recipe(encoder, filter, layers=layers, most_hidden=own.most_hidden, with_ngrams=own.with_ngrams)
-    examples = sentences.where("split = 'train'").withColumn("internationality", F.lit(None).cast("double"))
+    examples = (
+        subset.judged(job, job.tables.read("sentences"))
+        .where("split = 'train'")
+        .withColumn("internationality", F.lit(None).cast("double"))
+    )
     model = train_model(job, UNFILTERED, examples, recipe)
     remove_models(model.parent, keep=[model.name])
     return _means(job, model, candidates.in_all(wanted, sentences))

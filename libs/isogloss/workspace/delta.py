@@ -119,7 +119,7 @@ def read(folder: Location, columns: list[str] | None = None) -> "pa.Table":
         return pa.table(_opened(folder).scan(columns))
 
 
-def batches(folder: Location, columns: list[str]) -> "Iterator[pa.RecordBatch]":
+def batches(folder: Location, columns: list[str] | None = None) -> "Iterator[pa.RecordBatch]":
     """A table that grows with the corpus, a part at a time."""
     import pyarrow as pa
 

@@ -39,8 +39,22 @@ def logits_of(model, texts, internationality=None):
 
 def test_an_epoch_holds_every_example_once():
     examples = [Example("x" * (i % 37), TARGET, i) for i in range(1001)]
-    batches = islice(global_batches(lambda: examples, lambda texts: texts, replace(PLAN, batch_size=8)), 126)
+    batches = islice(global_batches(lambda: examples, lambda texts, seeds: texts, replace(PLAN, batch_size=8)), 126)
     assert sorted(item.example.internationality for batch in batches for item in batch) == list(range(1001))
+
+
+@pytest.mark.parametrize("first_step", [1, 49, 50, 125, 126, 200])
+def test_a_resumed_run_gets_the_same_batches_and_encodes_only_their_pools(first_step):
+    examples, encoded = [Example("x" * (i % 37), TARGET, i) for i in range(1001)], []
+
+    def encode(texts, seeds):
+        encoded.extend(texts)
+        return [[*text, seed] for text, seed in zip(texts, seeds, strict=True)]
+
+    plan = replace(PLAN, batch_size=8)
+    resumed = next(global_batches(lambda: examples, encode, plan, first_step))
+    assert len(encoded) <= 50 * 8
+    assert resumed == next(islice(global_batches(lambda: examples, encode, plan), first_step, None))
 
 
 def test_the_three_way_model_calls_shared_wording_neutral(encoder, tmp_path):
@@ -71,14 +85,14 @@ def test_hiding_takes_whole_words_at_every_rate(tiny_encoder):
     model = SentenceClassifier(tiny_encoder, 2, False, 32)
     texts = ["my isogloss is on the map of a big state"] * 2000
     (whole,) = model.encode(texts[:1])
-    hidden = np.array(model.encode_hiding(texts, 1, random.Random(0))) != whole
+    hidden = np.array(model.encode_hiding(texts, list(map(str, range(len(texts)))), 1)) != whole
     pieces = len(whole) - 11
     assert pieces > 1
     assert not hidden[:, [0, -1]].any()
     assert set(hidden[:, 2 : 2 + pieces].sum(1)) == {0, pieces}
     # With a uniform rate, every number of the ten words is as likely.
     assert np.bincount(hidden.sum(1) - (pieces - 1) * hidden[:, 2]) / 2000 == pytest.approx([1 / 11] * 11, abs=0.02)
-    assert model.encode_hiding(texts[:1], 0, random.Random(0)) == [whole]
+    assert model.encode_hiding(texts[:1], ["0"], 0) == [whole]
 
 
 def test_with_words_hidden_a_weak_cue_is_weighed_by_its_odds(encoder, tmp_path):

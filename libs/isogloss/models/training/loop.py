@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import distributed, nn
@@ -22,6 +22,8 @@ from isogloss.workspace.storage import Location, written
 BATCHES_SORTED_TOGETHER = 50
 # With these, BERT-base in fp32 fits a GPU of 12 GiB.
 PASS_TOKENS = {"cpu": 2048, "cuda": 12_288}
+# From texts, and a seed for the words to hide in each.
+Encode = Callable[[list[str], list[str]], list[list[int]]]
 
 
 class Example(NamedTuple):
@@ -55,18 +57,33 @@ class _Encoded(NamedTuple):
 
 
 def global_batches(
-    read_epoch: Callable[[], Iterable[Example]], encode: Callable[[list[str]], list[list[int]]], plan: Plan
+    read_epoch: Callable[[], Iterable[Example]], encode: Encode, plan: Plan, first_step: int = 0
 ) -> Iterator[list[_Encoded]]:
     """Endless batches of like length, from shuffled examples. Every rank gets the same ones."""
+    step = 0
     for epoch in count():
         rng = random.Random(f"{plan.seed} {epoch}")
         examples = iter(read_epoch())
         while pool := list(islice(examples, plan.batch_size * BATCHES_SORTED_TOGETHER)):
-            encoded = list(map(_Encoded, encode([example.text for example in pool]), pool))
-            encoded.sort(key=lambda item: (padded_length(len(item.ids)), rng.random()))
-            batches = [encoded[start : start + plan.batch_size] for start in range(0, len(pool), plan.batch_size)]
+            starts = range(0, len(pool), plan.batch_size)
+            seeds = [f"{plan.seed} {step} {place}" for place in range(len(pool))]
+            # What a resumed run has done is not encoded, but takes the same random numbers.
+            is_done = step + len(starts) <= first_step
+            sequences = [[]] * len(pool) if is_done else encode([example.text for example in pool], seeds)
+            encoded = sorted(
+                map(_Encoded, sequences, pool), key=lambda own: (padded_length(len(own.ids)), rng.random())
+            )
+            batches = [encoded[start : start + plan.batch_size] for start in starts]
             rng.shuffle(batches)
-            yield from batches
+            yield from batches[max(0, first_step - step) :]
+            step += len(batches)
+
+
+def _shared_out(encode: Encode, rank: int, ranks: int, texts: list[str], seeds: list[str]) -> list[list[int]]:
+    """Each rank encodes its part of the texts, and all get the whole."""
+    parts: list[Any] = [None] * ranks
+    distributed.all_gather_object(parts, encode(texts[rank::ranks], seeds[rank::ranks]) if texts[rank:] else [])
+    return [parts[place % ranks][place // ranks] for place in range(len(texts))]
 
 
 def train(
@@ -89,9 +106,9 @@ def train(
     network = nn.parallel.DistributedDataParallel(model) if ranks > 1 else model
     saved_at, pass_tokens = time.monotonic(), PASS_TOKENS.get(hardware.device.type, PASS_TOKENS["cpu"])
 
-    # Every rank, and a resumed run, encodes the same sentences from the start, and so hides the same words.
-    encode = partial(model.encode_hiding, most_hidden=plan.most_hidden, rng=random.Random(plan.seed))
-    batches = islice(global_batches(read_epoch, encode, plan), first_step, plan.steps)
+    encode: Encode = partial(model.encode_hiding, most_hidden=plan.most_hidden)
+    encode = partial(_shared_out, encode, rank, ranks) if ranks > 1 else encode
+    batches = islice(global_batches(read_epoch, encode, plan, first_step), plan.steps - first_step)
     for step, batch in enumerate(batches, first_step):
         # Seeding each step lets a resumed run draw the same dropout as an unbroken one.
         torch.manual_seed((plan.seed * plan.steps + step) * ranks + rank)

@@ -13,6 +13,7 @@ from isogloss.pipeline.controls import matched
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job, Output, Stage, counts_by, own_model_files
 from isogloss.pipeline.stages import filter
+from isogloss.pipeline.training import subset
 from isogloss.pipeline.training.baselines import collect_sample, tfidf_quality
 from isogloss.pipeline.training.driver import train_model
 from isogloss.pipeline.training.quality import auc, balanced_accuracy, chance_p_value
@@ -46,6 +47,7 @@ def prepare(settings: Settings) -> list[Path]:
 
 
 def build(job: Job, sentences: DataFrame, filtered: DataFrame) -> Output:
+    sentences = subset.judged(job, sentences)
     examples = _examples(sentences.where("split = 'train'"), filtered)
     folder = train_model(job, STAGE, examples, recipe(job.settings.classifier, job.model_behind(filter.STAGE)))
     # All of the test authors' sentences: on the kept ones alone, the selection would flatter the model.
@@ -99,5 +101,5 @@ STAGE = Stage(
     settings=("classifier", "seed", "runtime.precision"),
     build=build,
     prepare=prepare,
-    revision=2,
+    revision=3,
 )

@@ -1,8 +1,10 @@
 """Stage 5: the three-way filter, which sets aside sentences that are typical of neither side."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,10 +16,12 @@ from isogloss.models.calibration import Cuts, calibrate
 from isogloss.models.hub import model_folder
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job, Output, Stage, own_model_files
+from isogloss.pipeline.training import subset
 from isogloss.pipeline.training.baselines import collect_sample, internationality_accuracy
 from isogloss.pipeline.training.driver import train_model
 from isogloss.pipeline.training.recipe import Recipe
-from isogloss.workspace.storage import Location
+from isogloss.workspace.stamps import digest
+from isogloss.workspace.storage import Location, stamp_of
 
 CLASSES = [*SIDES, "neutral"]
 ROUNDING = 1e-9
@@ -27,6 +31,7 @@ FILTERING = Work(
     key=("sentence_id",),
     schema="sentence_id string, side string, split string, matched boolean, internationality double, "
     "target double, reference double, neutral double",
+    resumes=True,
 )
 
 
@@ -35,9 +40,18 @@ def prepare(settings: Settings) -> list[Path]:
     return own_model_files(settings.filter.encoder)
 
 
+def watches(job: Job) -> dict[str, Any]:
+    """In a corpus within the bound, the counts choose nothing."""
+    bound = {"max_sentences": job.settings.filter.max_sentences}
+    return job.identities("expression_counts") | bound if subset.is_bounded(job) else {}
+
+
 def build(job: Job, sentences: DataFrame, authors: DataFrame) -> Output:
+    sentences, drawn_share = subset.chosen(job, sentences)
     rows = sentences.join(authors.select("author_id", "internationality"), "author_id", "inner")
     folder = train_model(job, STAGE, rows.where("split = 'train'"), recipe(job.settings.filter))
+    # Finished chunks are of one model, whatever has become of it since a kill.
+    job = replace(job, chunks=job.chunks and job.chunks / digest(stamp_of(folder)))
     logits = map_chunks(job, rows, FILTERING, partial(predict, folder, job.settings.runtime))
 
     figures = [*CLASSES, "is_target", "internationality"]
@@ -55,12 +69,14 @@ def build(job: Job, sentences: DataFrame, authors: DataFrame) -> Output:
     metrics = _quality("validation", validation, cuts, share) | _quality("test", test, cuts, share)
     metrics["test balanced accuracy of internationality alone"] = internationality_accuracy(validation, test)
     metrics["cuts are against the neutral logit"] = cuts.against_neutral
+    metrics[subset.RANDOM_METRIC] = drawn_share
     for side, cut in zip(SIDES, (cuts.target, cuts.reference), strict=True):
         metrics |= {f"{side} cut": cut, f"{side} sentences kept": kept[side]}
         metrics[f"{side} share kept"] = kept[side] / sizes[side]
     shares = [f"{kept[s] / sizes[s]:.1%} of the {job.settings.groups.side(s).name} sentences" for s in SIDES]
     summary = "On test authors, {test neutral share:.1%} neutral and {test accuracy:.1%} right on the rest."
     summary = f"Kept {sum(kept.values()):,}: {' and '.join(shares)}. {summary.format_map(metrics)}"
+    summary = f"Of {sum(sizes.values()):,} chosen sentences: " * (drawn_share < 1) + summary
     return Output({"filtered_sentences": filtered}, metrics, folder, summary)
 
 
@@ -118,5 +134,6 @@ STAGE = Stage(
     settings=("filter", "seed", "runtime.precision"),
     build=build,
     prepare=prepare,
+    watches=watches,
     revision=2,
 )

@@ -18,6 +18,7 @@ from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.spark.shipping import ship
 from isogloss.pipeline.stage import Job, Output, Stage, own_model_files
 from isogloss.pipeline.stages.classifier import kept_sentences
+from isogloss.pipeline.training import subset
 from isogloss.workspace.schemas import ddl
 
 SENTENCES_FOR_A_RUN = 2
@@ -46,6 +47,7 @@ def build(job: Job, sentences: DataFrame, filtered: DataFrame) -> Output:
     if job.settings.phrases.method == "parser":
         for name, folder in fetch_parser(job.settings.phrases.parser).items():
             ship(job, name, folder)
+    sentences = subset.judged(job, sentences)
     chosen = kept_sentences(sentences, filtered)
     if job.settings.phrases.candidates == "counts":
         chosen = sentences.join(job.tables.saved(_needed(job, sentences, filtered)), "sentence_id", "semi")
@@ -59,7 +61,7 @@ def _needed(job: Job, sentences: DataFrame, filtered: DataFrame) -> DataFrame:
     """A few short sentences for each counted run, as far as the limit allows. Those that lean most come first."""
     most, counts = job.settings.phrases.max_sentences, job.tables.read("expression_counts")
     runs = counts.withColumn("priority", F.abs(z_score())).orderBy(F.desc("priority"), "expression").limit(most)
-    runs = job.tables.saved(runs.select("expression", "priority", uses().alias("uses")))
+    runs = job.tables.saved(runs.select("expression", "priority", subset.expected_uses(job, uses()).alias("uses")))
     found = occurrences(runs, tokenized(sentences.join(filtered.select("sentence_id", "kept"), "sentence_id", "inner")))
     found = found.join(F.broadcast(runs), "expression", "inner")
     found = found.where(F.pmod(job.shuffled("parsing", "sentence_id"), F.col("uses")) < SENTENCES_TO_CHOOSE_FROM)

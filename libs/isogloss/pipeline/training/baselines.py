@@ -6,6 +6,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from isogloss.pipeline.controls import matched
+from isogloss.pipeline.spark.draws import first_at_random
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.training.quality import auc, balanced_accuracy
 
@@ -15,7 +16,7 @@ MAX_SAMPLE = 200_000
 def sample(job: Job, sentences: DataFrame, split: str) -> DataFrame:
     """All of a split's matched sentences, or a random MAX_SAMPLE of them, in an order that the seed fixes."""
     rows = matched(sentences).where(F.col("split") == split).withColumn("is_target", F.col("side") == "target")
-    return rows.orderBy(job.shuffled("sample", "sentence_id")).limit(MAX_SAMPLE)
+    return first_at_random(rows, job.shuffled("sample", "sentence_id"), MAX_SAMPLE)
 
 
 def collect_sample(job: Job, sentences: DataFrame, split: str, columns: list[str]) -> pd.DataFrame:

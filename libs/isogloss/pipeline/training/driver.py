@@ -12,6 +12,7 @@ from isogloss.pipeline.controls import matched
 from isogloss.pipeline.spark.meter import metered
 from isogloss.pipeline.spark.shipping import ship
 from isogloss.pipeline.stage import Job, Stage, counts_by, own_model_files
+from isogloss.pipeline.training import subset
 from isogloss.pipeline.training.baselines import sample
 from isogloss.pipeline.training.distributor import Distributor
 from isogloss.pipeline.training.recipe import Assignment, Recipe
@@ -30,7 +31,7 @@ def train_model(job: Job, stage: Stage, examples: DataFrame, recipe: Recipe) -> 
     It is named after all that shapes the model, so a change that training does not depend on reuses it.
     """
     key = digest(
-        job.identities(*stage.reads),
+        job.identities(*stage.reads) | stage.watches(job),
         vars(recipe) | {"training": recipe.training.model_dump(include=set(Training.model_fields))},
         file_stamps(own_model_files(recipe.encoder)),
         [job.settings.seed, job.settings.runtime.precision, stage.revision],
@@ -66,7 +67,7 @@ def _train(job: Job, examples: DataFrame, recipe: Recipe, folder: Location) -> N
 
 
 def _labelled(job: Job) -> Location:
-    folder, sentences = job.workspace.scratch / "labelled", job.tables.read("sentences")
+    folder, sentences = job.workspace.scratch / "labelled", subset.judged(job, job.tables.read("sentences"))
     rows = sample(job, sentences, "train").union(sample(job, sentences, "validation"))
     rows.select("split", "author_id", "text", "is_target").write.mode("overwrite").parquet(str(folder))
     return folder

@@ -10,12 +10,13 @@ from isogloss.config.sections import Settings
 from isogloss.listing import SIGNIFICANCE
 from isogloss.models.hub import entailment_label, model_folder, sampler_folder
 from isogloss.pipeline.counting import usage
-from isogloss.pipeline.counting.runs import by_author
+from isogloss.pipeline.counting.runs import by_author, tokenized
 from isogloss.pipeline.spark.shipping import ship
 from isogloss.pipeline.stage import Job, Output, Stage, own_model_files
 from isogloss.pipeline.stages import classifier
 from isogloss.pipeline.stages.scores import candidates, findings, groups, pairs, senses
 from isogloss.pipeline.stages.scores.scoring import estimates, score_spans
+from isogloss.pipeline.training import subset
 
 
 def prepare(settings: Settings) -> list[Path]:
@@ -43,11 +44,14 @@ def build(
     nothing = {name: job.tables.frame(name) for name in STAGE.writes}
     if not classifier.found_difference(job):
         return Output(nothing, summary="Nothing to score: the classifier is at chance.")
-    sentences = sentences.join(filtered.select("sentence_id", "kept"), "sentence_id", "inner")
+    # Counts are of all sentences, and models read only those that were judged.
+    judged = tokenized(subset.judged(job, sentences).join(filtered.select("sentence_id", "kept"), "sentence_id"))
+    judged = job.tables.saved(judged)
     sentences = by_author(findings.in_setting(job, sentences, comments, authors))
-    expressions, evidence = candidates.find(job, phrases, sentences, counts)
-    spans = candidates.spans(job, expressions, phrases, sentences)
-    scored = score_spans(job, job.model_behind(classifier.STAGE), spans, expressions)
+    expressions, evidence = candidates.find(job, phrases, judged, sentences, counts)
+    spans = candidates.spans(job, expressions, phrases, judged)
+    expected = expressions.withColumn("occurrences", subset.expected_uses(job, F.col("occurrences")))
+    scored = score_spans(job, job.model_behind(classifier.STAGE), spans, expected)
     metrics = {
         "expressions": expressions.count(),
         "contexts": scored.agg(F.sum("draws")).collect()[0][0] or 0,
@@ -62,8 +66,8 @@ def build(
         ship(job, name, model_folder(name))
     used = usage.by_author_and_place(table, sentences)
     terms = findings.terms_of(job, table, evidence, used, sentences)
-    sense_uses, tested = senses.sense_uses(job, terms, sentences)
-    paired = pairs.find(job, terms, sense_uses, sentences)
+    sense_uses, tested = senses.sense_uses(job, terms, judged)
+    paired = pairs.find(job, terms, sense_uses, judged)
     listed = paired.where(F.col("rank").isNotNull())
     tables = {
         "expression_usage": usage.by_country(used, sentences),

@@ -24,10 +24,10 @@ class Candidates(NamedTuple):
     evidence: DataFrame
 
 
-def find(job: Job, phrases: DataFrame, sentences: DataFrame, counts: DataFrame) -> Candidates:
-    """`sentences` are tokenized, and tell whether they are `kept`."""
+def find(job: Job, phrases: DataFrame, judged: DataFrame, sentences: DataFrame, counts: DataFrame) -> Candidates:
+    """Both sets of sentences are tokenized. Those that were `judged` tell whether they are `kept`."""
     scoring, saved = job.settings.scoring, job.tables.saved
-    spans = phrases.join(sentences.select("sentence_id", "author_id", "kept"), "sentence_id", "inner")
+    spans = phrases.join(judged.select("sentence_id", "author_id", "kept"), "sentence_id", "inner")
     parsed = spans.groupBy("expression").agg(
         F.count("*").alias("occurrences"),
         F.count_distinct("author_id").alias("authors"),
@@ -42,7 +42,7 @@ def find(job: Job, phrases: DataFrame, sentences: DataFrame, counts: DataFrame) 
     else:
         all_evidence = _with_uncounted(counts, saved(_longer(parsed, counts)), sentences)
         all_evidence = saved(all_evidence.where(evidence.is_frequent(scoring, evidence.uses(), evidence.users())))
-        chosen = _counted(job, all_evidence, parsed, sentences.join(phrases, "sentence_id", "semi"))
+        chosen = _counted(job, all_evidence, parsed, judged.join(phrases, "sentence_id", "semi"))
     chosen = chosen.select("expression", "occurrences", "authors", "label", "tagged_share")
     return Candidates(saved(with_ends(chosen, counts)), all_evidence)
 

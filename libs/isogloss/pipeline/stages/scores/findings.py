@@ -14,6 +14,7 @@ from isogloss.pipeline.counting.evidence import by_side, users
 from isogloss.pipeline.counting.runs import frequent_runs
 from isogloss.pipeline.spark.chunks import map_whole
 from isogloss.pipeline.stage import Job, counts_by, looked_up
+from isogloss.pipeline.training import subset
 from isogloss.workspace.schemas import columns, ddl
 
 EXAMPLES, AUTHORS_OF_A_COUNTERPART = 3, 3
@@ -38,7 +39,10 @@ def in_setting(job: Job, sentences: DataFrame, comments: DataFrame, authors: Dat
 
 def terms_of(job: Job, scores: DataFrame, evidence: DataFrame, used: DataFrame, sentences: DataFrame) -> DataFrame:
     """Every counted run, scored phrase and word that may be a counterpart, with its evidence."""
-    rows = evidence.unionByName(_rare_words(job, evidence, sentences), allowMissingColumns=True)
+    rows = evidence
+    # In a large corpus, such words are slips of the finger.
+    if subset.drawn_share(job) == 1:
+        rows = rows.unionByName(_rare_words(job, evidence, sentences), allowMissingColumns=True)
     rows = rows.drop("lean", "rank", "kind", "core").join(scores, "expression", "full")
     rows = rows.join(usage.busiest_places(used, sentences), "expression", "left")
     schema = ", ".join([*(f"{name} {kind}" for name, kind in rows.dtypes), EVIDENCE])

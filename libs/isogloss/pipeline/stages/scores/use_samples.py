@@ -11,6 +11,7 @@ from isogloss.pipeline.controls import MATCHED_METRIC, matched
 from isogloss.pipeline.counting.runs import occurrences, run_of, surface, with_offsets
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job
+from isogloss.pipeline.training import subset
 
 USE = "expression string, author_id string, side string, sentence_id string, text string, start_char int, end_char int"
 READING = Work("reading uses", "uses", key=("sentence_id", "expression"), schema=f"{USE}, place int, vector binary")
@@ -25,7 +26,7 @@ def sampled(job: Job, wanted: DataFrame, sentences: DataFrame, terms: DataFrame)
     """
     either = F.when(F.col("side") == "target", F.col("target_count")).otherwise(F.col("reference_count"))
     frequency = F.when(F.col("side").isNull(), F.col("target_count") + F.col("reference_count")).otherwise(either)
-    frequency *= job.tables.origin("sentences").metrics[MATCHED_METRIC]
+    frequency = subset.expected_uses(job, frequency) * job.tables.origin("sentences").metrics[MATCHED_METRIC]
     wanted = wanted.join(terms.select("expression", "target_count", "reference_count"), "expression", "inner")
     wanted = wanted.select("expression", "uses", F.col("side").alias("wanted_side"), frequency.alias("frequency"))
     wanted = job.tables.saved(wanted)

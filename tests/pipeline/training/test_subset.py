@@ -1,0 +1,40 @@
+import json
+import random
+
+import pytest
+from pyspark.sql import functions as F
+
+from isogloss.config.loading import load_settings
+from isogloss.pipeline.runner import run_pipeline
+from isogloss.pipeline.spark.draws import first_at_random
+from support import read_table, scores_of, tiny_corpus, tiny_settings, write_ndjson
+
+
+def test_a_sample_is_the_first_rows_in_the_order_of_their_hashes(spark):
+    rows = spark.range(20_000, numPartitions=4)
+    for most in (1, 500):
+        assert first_at_random(rows, F.xxhash64("id"), most).collect() == rows.orderBy(F.xxhash64("id")).take(most)
+
+
+@pytest.mark.usefixtures("spark")
+def test_the_models_of_a_large_corpus_see_few_sentences_but_every_candidate(tiny_encoder, tmp_path):
+    tiny_corpus(tmp_path / "in.ndjson", marked=True)
+    rows = [json.loads(line) for line in (tmp_path / "in.ndjson").read_text().splitlines()]
+    # By chance alone, a dozen of these would be in no sentence that the filter learns from.
+    rare = [f"rare{letter}{other}" for letter in "abcdefghij" for other in "abcdefghij"]
+    for row, word in zip(random.Random(0).sample(rows[3:], 700), rare * 7, strict=True):
+        row["body"] += f" {word}"
+    own = ["phrases.method=ngrams", "phrases.max_ngram=1", "scoring.sampler=null", "filter.max_sentences=500"]
+    settings = load_settings(overrides=[*tiny_settings(tiny_encoder), *own, "filter.min_steps=0", "filter.epochs=12"])
+    run_pipeline([write_ndjson(tmp_path / "in.ndjson", rows)], str(tmp_path / "study"), settings)
+
+    sentences, scores = read_table(tmp_path / "study", "sentences"), scores_of(tmp_path / "study")
+    judged = sentences.merge(read_table(tmp_path / "study", "filtered_sentences"))
+    assert len(judged) == 500 < len(sentences) / 2
+    assert set(rare) <= set(" ".join(judged.text[judged.split == "train"]).split()) & set(scores.index)
+    assert set(read_table(tmp_path / "study", "test_predictions").sentence_id) <= set(judged.sentence_id)
+    assert scores.score["mom"] > 0 > scores.score["mum"]
+    # Counts are of all sentences.
+    usage = read_table(tmp_path / "study", "expression_usage").groupby("expression").occurrences.sum()
+    for word in ("mom", rare[0]):
+        assert scores.occurrences[word] == usage[word] == sentences.text.str.count(rf"\b{word}\b").sum()
