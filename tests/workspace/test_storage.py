@@ -1,19 +1,26 @@
+import pickle
 import threading
+import time
 
 import pytest
 
 from isogloss.errors import UserError
+from isogloss.pipeline.hosting import borrowed_spark
 from isogloss.pipeline.spark.meter import Meter
+from isogloss.workspace import delta
 from isogloss.workspace.access import writing
 from isogloss.workspace.folder import Workspace
 from isogloss.workspace.storage import (
+    LostError,
     entries,
     local_folder,
+    located,
     locks,
     make_folder,
     remove,
     remove_written,
     stamp_of,
+    write_text,
     written,
     written_folder,
 )
@@ -84,17 +91,53 @@ def test_a_dead_runs_lease_goes_to_just_one_of_those_that_wait(bucket, monkeypat
 
 
 @pytest.mark.parametrize("trouble", ["overtaken", "cut off"])
-def test_a_holder_gives_up_when_another_may_have_the_workspace(bucket, monkeypatch, trouble):
-    gave_up = threading.Event()
+def test_a_holder_writes_no_more_when_another_may_have_the_workspace(bucket, monkeypatch, trouble):
+    workspace, stopped = Workspace.at("s3://dumps/study"), threading.Event()
     monkeypatch.setattr(locks, "BEAT_SECONDS", 0.05)
     monkeypatch.setattr(locks, "GIVE_UP_SECONDS", 0.5 if trouble == "cut off" else 60)
-    monkeypatch.setattr(locks, "_give_up", gave_up.set)
-    with writing(Workspace.at("s3://dumps/study")):
+    bucket.put_object(Key="study/.isogloss-scratch/the-others", Body=b"")
+    with pytest.raises(LostError), locks.on_loss(stopped.set), writing(workspace):
         if trouble == "overtaken":
             bucket.put_object(Key="study/.isogloss-leases/000000000001", Body=b"taken")
         else:
             monkeypatch.setattr(locks, "_leases", lambda folder: 1 / 0)
-        assert gave_up.wait(20)
+        assert stopped.wait(20)
+        with pytest.raises(LostError):
+            delta.commit(workspace.table("metrics"), [], delta.Origin(), append=False)
+        with pytest.raises(LostError):
+            write_text(workspace.study_file, "late")
+        write_text(Workspace.at("s3://dumps/study-2").study_file, "elsewhere")
+    kept = {found.key for found in bucket.objects.all() if "lease" not in found.key}
+    assert kept == {"study/.isogloss-scratch/the-others", "study/isogloss-workspace.json", "study-2/study.json"}
+
+
+def test_a_guest_that_loses_its_lease_stops_its_own_jobs_and_raises(bucket, spark, monkeypatch):
+    monkeypatch.setattr(locks, "BEAT_SECONDS", 0.05)
+    context, hosts = spark.sparkContext, []
+    host = threading.Thread(
+        target=lambda: hosts.extend(context.range(1, numSlices=1).map(lambda _: time.sleep(2)).collect())
+    )
+    with (
+        pytest.raises(LostError) as lost,
+        borrowed_spark(spark, None) as guest,
+        writing(Workspace.at("s3://dumps/study")),
+    ):
+        host.start()
+        bucket.put_object(Key="study/.isogloss-leases/000000000001", Body=b"taken")
+        guest.range(10**15, numPartitions=1).selectExpr("max(xxhash64(id))").collect()
+    host.join()
+    assert "cancelled" in str(lost.value.__cause__)
+    assert (hosts, list(context.getJobTags())) == ([None], [])
+
+
+def test_an_azure_address_keeps_its_account():
+    address = "abfss://texts@lab.dfs.core.windows.net/study"
+    table = pickle.loads(pickle.dumps(Workspace.at(address).table("comments")))
+    assert (str(table), str(table.parent.parent)) == (f"{address}/tables/comments", address)
+    assert (table.path, table.storage_options["account_name"]) == ("texts/study/tables/comments", "lab")
+    assert located(str(table)) == table
+    with pytest.raises(UserError, match="needs the account"):
+        Workspace.at("abfss://texts/study")
 
 
 def test_a_file_that_the_store_will_not_delete_is_an_error(bucket, monkeypatch):

@@ -14,9 +14,10 @@ from pyspark.sql import DataFrame, SparkSession
 
 from isogloss.errors import UserError
 from isogloss.pipeline.spark.session import guest_session
+from isogloss.pipeline.training.distributor import local_trainings
 from isogloss.workspace import access, delta
 from isogloss.workspace.folder import Workspace
-from isogloss.workspace.storage import OWN_PREFIX, make_folder, remove
+from isogloss.workspace.storage import OWN_PREFIX, locks, make_folder, remove
 
 
 @contextmanager
@@ -25,13 +26,38 @@ def borrowed_spark(given: SparkSession | None, data: Any) -> Iterator[SparkSessi
     before = _running()
     host = given or (data.sparkSession if isinstance(data, DataFrame) else before)
     try:
-        yield host and guest_session(host)
+        guest = host and guest_session(host)
+        with _stoppable(host):
+            yield guest
     finally:
         if before:
             # Making a DataFrame makes its session the active one. That is how the guest became it.
             before.createDataFrame([], "id int")
         elif own := _running():
             own.stop()
+
+
+@contextmanager
+def _stoppable(host: SparkSession | None) -> Iterator[None]:
+    """A run that loses its workspace's lease stops its own jobs and training, and none of the user's."""
+    tag, others = f"isogloss-{uuid.uuid4().hex}", set(local_trainings())
+
+    def stop() -> None:
+        if host:
+            host.sparkContext.cancelJobsWithTag(tag)
+        elif own := _running():
+            own.sparkContext.cancelAllJobs()
+        for training in set(local_trainings()) - others:
+            training.terminate()
+
+    if host:
+        host.sparkContext.addJobTag(tag)
+    try:
+        with locks.on_loss(stop):
+            yield
+    finally:
+        if host:
+            host.sparkContext.removeJobTag(tag)
 
 
 def _running() -> SparkSession | None:

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from isogloss.workspace.formats import FORMAT_PROPERTY, FORMAT_VERSION, check_format
 from isogloss.workspace.schemas import SCHEMAS
-from isogloss.workspace.storage import Location, entries, machine_scratch, make_folder, named, s3
+from isogloss.workspace.storage import Location, check_held, entries, machine_scratch, make_folder, named, s3
 from isogloss.workspace.storage.addresses import storage_errors
 
 if TYPE_CHECKING:
@@ -127,11 +127,17 @@ def batches(folder: Location, columns: list[str] | None = None) -> "Iterator[pa.
         yield from map(pa.record_batch, _opened(folder).scan(columns))
 
 
-def commit(folder: Location, files: Sequence[DataFile], origin: Origin, append: bool) -> None:
-    """Make these files, which lie in the folder, the table's rows, or add them. Doing so twice changes nothing."""
-    from deltalake import CommitProperties, Schema
-    from deltalake.transaction import AddAction, create_table_with_add_actions
+def commit(
+    folder: Location, files: Sequence[DataFile], origin: Origin, append: bool, dropped: Sequence[str] = ()
+) -> None:
+    """Make these files, which lie in the folder, the table's rows; or add them, in the place of those `dropped`.
 
+    Doing so twice changes nothing.
+    """
+    from deltalake import CommitProperties, Schema
+    from deltalake.transaction import AddAction, RemoveAction, create_table_with_add_actions
+
+    check_held(folder)
     schema, signed = Schema.from_json(json.dumps(schema_of(folder.name))), CommitProperties(dict(SIGNATURE))
     now = time.time_ns() // 10**6
     added = [AddAction(name, size, {}, now, True, json.dumps({"numRecords": rows})) for name, size, rows in files]
@@ -140,8 +146,10 @@ def commit(folder: Location, files: Sequence[DataFile], origin: Origin, append: 
         uri, options = _address(folder)
         create_table_with_add_actions(uri, schema, added, storage_options=options, commit_properties=signed)
     table = _opened(folder)
-    if not (files and {file.name for file in files} <= set(_paths(table))):
-        table.create_write_transaction([*added], "append" if append else "overwrite", schema, commit_properties=signed)
+    present = set(_paths(table))
+    if not (files and {file.name for file in files} <= present):
+        actions: list[Any] = [*added, *(RemoveAction(name, True, now) for name in dropped if name in present)]
+        table.create_write_transaction(actions, "append" if append else "overwrite", schema, commit_properties=signed)
         table.update_incremental()
     own = {FORMAT_PROPERTY: str(FORMAT_VERSION), ORIGIN_PROPERTY: json.dumps(asdict(origin))}
     # The smallest and largest value of each column would put text in the log, where it cannot be erased.

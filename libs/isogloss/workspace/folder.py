@@ -28,6 +28,8 @@ class Workspace:
         scheme, is_uri, place = location.partition("://")
         if is_uri and scheme not in (*HADOOP_SCHEMES, "file"):
             raise UserError(f"A workspace cannot be locked on {scheme}://. Give a path, or s3://, gs:// or abfss://.")
+        if scheme.startswith("abfs") and is_uri and "@" not in place.partition("/")[0]:
+            raise UserError(f"Spark needs the account in {location}: abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/.")
         root = locate(location)
         if unsafe := set(root.as_posix() if isinstance(root, Path) else root.path) & set(UNSAFE_CHARACTERS):
             raise UserError(f"Spark cannot use '{min(unsafe)}' in the path {root}. Choose another folder.")
@@ -105,6 +107,16 @@ class Workspace:
     def erasing(self) -> Location:
         """Exists from the start of an erasure to its end."""
         return self.root / f"{OWN_PREFIX}erasing"
+
+    @property
+    def recheck_cursor(self) -> Location:
+        """Where the next recheck starts."""
+        return self.root / f"{OWN_PREFIX}recheck"
+
+    @property
+    def recheck_verdicts(self) -> Location:
+        """What a recheck has found and not yet acted on. It holds ids, so it lies where an erasure deletes it."""
+        return self.pending / "recheck.json"
 
     @property
     def counterfactual_parts(self) -> Location:

@@ -22,6 +22,8 @@ class Change:
     folder: Location
     origin: Origin
     append: bool = False
+    # With `append`: the names of the table's files that go.
+    dropped: Sequence[str] = ()
 
 
 def commit(
@@ -35,7 +37,8 @@ def commit(
     with ThreadPoolExecutor(FILES_AT_ONCE) as pool:
         tables = [
             {"table": change.table, "folder": relative(change.folder), "append": change.append}
-            | {"origin": asdict(change.origin), "files": list(pool.map(_measured, delta.data_files(change.folder)))}
+            | {"origin": asdict(change.origin), "dropped": change.dropped}
+            | {"files": list(pool.map(_measured, delta.data_files(change.folder)))}
             for change in changes
         ]
     entry = {"tables": tables, "texts": texts, "spent": list(map(relative, spent))}
@@ -52,8 +55,8 @@ def complete(workspace: Workspace) -> None:
     for change in entry["tables"]:
         _move_in(workspace, change)
     for change in entry["tables"]:
-        files = list(map(DataFile._make, change["files"]))
-        delta.commit(workspace.table(change["table"]), files, Origin(**change["origin"]), change["append"])
+        files, origin = list(map(DataFile._make, change["files"])), Origin(**change["origin"])
+        delta.commit(workspace.table(change["table"]), files, origin, change["append"], change.get("dropped", ()))
     for name, content in entry["texts"].items():
         write_text(workspace.root / name, content)
     for path in entry["spent"]:

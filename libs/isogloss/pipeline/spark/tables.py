@@ -106,7 +106,8 @@ class Tables:
 
     def stage(self, change: Change) -> None:
         earlier = state.files if change.append and (state := self.committed(change.table)) else []
-        files = [*earlier, *delta.data_files(change.folder)]
+        dropped = set(change.dropped)
+        files = [*(file for file in earlier if file.name not in dropped), *delta.data_files(change.folder)]
         self._staged[change.table] = change, TableState(change.origin, files, delta.schema_of(change.table))
 
     def stage_replacement(self, name: str, rows: Rows, origin: Origin) -> None:

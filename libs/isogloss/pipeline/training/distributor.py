@@ -4,9 +4,11 @@ import logging
 import os
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
+import psutil
 from pyspark import TaskContext
 from pyspark.ml.torch.distributor import TorchDistributor
 from pyspark.sql import SparkSession
@@ -16,6 +18,7 @@ from isogloss.pipeline.spark.session import is_local
 from isogloss.progress import log
 
 VISIBLE_GPUS = "CUDA_VISIBLE_DEVICES"
+LAUNCHER = "pyspark.ml.torch.torch_run_process_wrapper"
 # Executors register close together, so after this long without a new one the cluster is taken as complete.
 QUIET_SECONDS = 15
 FIRST_EXECUTOR_SECONDS = 120
@@ -26,6 +29,14 @@ def assigned_gpus() -> list[int]:
     context = TaskContext.get()
     gpus = context.resources().get("gpu") if context else None
     return list(map(int, gpus.addresses)) if gpus else []
+
+
+def local_trainings() -> Iterator[psutil.Process]:
+    """The children of this process that run ranks. Each ends its ranks when it is terminated."""
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            if LAUNCHER in child.cmdline():
+                yield child
 
 
 class Distributor(TorchDistributor):

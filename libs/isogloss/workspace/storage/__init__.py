@@ -25,11 +25,28 @@ OWN_PREFIX = ".isogloss-"
 STAMP_FILE = "isogloss-stamp"
 # Lists the files that isogloss put in a folder, so that no other is ever deleted.
 MANIFEST_FILE = "isogloss-manifest"
+# The addresses of workspaces in a store whose lease this process has lost, while it is still at work on them.
+lost_roots: set[str] = set()
+
+
+class LostError(UserError):
+    def __init__(self) -> None:
+        super().__init__("This run lost touch with its workspace for so long that another may hold it. Run it again.")
+
+
+def check_held(location: Location) -> None:
+    """Before each change in a store."""
+    if any(f"{location}/".startswith(f"{root.rstrip('/')}/") for root in tuple(lost_roots)):
+        raise LostError
 
 
 def located(name: str) -> Location:
     if "://" not in name:
         return Path(name)
+    if re.match(r"abfss?://[^/]+@", name):
+        from isogloss.workspace.storage.azure import addressed
+
+        return addressed(name)
     from upath import UPath
 
     # Other processes write here too.
@@ -71,6 +88,7 @@ def written(target: Location) -> Iterator[Path]:
     else:
         with TemporaryDirectory(dir=machine_scratch()) as scratch:
             yield Path(scratch, target.name)
+            check_held(target)
             target.fs.put_file(str(Path(scratch, target.name)), target.path)
 
 
@@ -89,6 +107,7 @@ def move(source: Location, target: Location) -> None:
     """Out of a folder that is about to be deleted: where there is no renaming, the source stays."""
     make_folder(target.parent)
     if not (isinstance(source, Path) or isinstance(target, Path)):
+        check_held(target)
         source.fs.cp_file(source.path, target.path)
     elif isinstance(source, Path) and isinstance(target, Path) and source.stat().st_dev == target.parent.stat().st_dev:
         source.replace(target)
@@ -154,6 +173,7 @@ def remove(path: Location) -> None:
     if isinstance(path, Path):
         _remove_from_disk(path)
         return
+    check_held(path)
     with suppress(FileNotFoundError):
         path.fs.rm(path.path, recursive=True)
     # A store's client keeps quiet about the files that it was refused.

@@ -1,10 +1,12 @@
 """One writer to a workspace at a time. Neither a disk nor a store keeps two Delta writers apart."""
 
+import math
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from itertools import count
 from pathlib import Path
 
@@ -13,15 +15,16 @@ from upath import UPath
 
 from isogloss.errors import UserError
 from isogloss.progress import log
-from isogloss.workspace.storage import Location, named
+from isogloss.workspace.storage import Location, LostError, lost_roots, named
 from isogloss.workspace.storage.addresses import storage_errors
 
 LOCK, LEASES = ".isogloss-lock", ".isogloss-leases"
 BEAT_SECONDS = 2.0
 LEASE_SECONDS = 45.0
-# A holder that cannot renew its lease ends before another may take it.
+# A holder that cannot renew its lease stops before another may take it.
 GIVE_UP_SECONDS = 35.0
 RELEASED = b"released"
+_stop: ContextVar[Callable[[], None]] = ContextVar("stop", default=lambda: None)
 
 
 class BusyError(UserError):
@@ -47,24 +50,42 @@ def locked(root: Path) -> Iterator[None]:
 
 
 @contextmanager
+def on_loss(stop: Callable[[], None]) -> Iterator[None]:
+    """Once a lease taken within the block is lost, another thread calls `stop` until its holder has left."""
+    before = _stop.set(stop)
+    try:
+        yield
+    finally:
+        _stop.reset(before)
+
+
+def end_process() -> None:
+    """For `on_loss` in a process of isogloss's own. Every stage survives a sudden end, but not a second writer."""
+    log.error("isogloss: %s", LostError())
+    os._exit(2)
+
+
+@contextmanager
 def leased(root: UPath) -> Iterator[None]:
     """Each holder creates the next numbered file, and keeps rewriting it. One that stands still is a dead run's.
 
     The store lets only one of two create a file, and no two machines' clocks are compared.
+    A holder that loses its lease is refused every further write, and the block raises LostError.
     """
     with storage_errors(str(root)):
         own = _take(root)
-    ended = threading.Event()
-    beating = threading.Thread(target=_beat, args=(own, ended), daemon=True)
-    beating.start()
+    lease = _Lease(root, own)
     try:
         yield
+    except Exception as error:
+        # Work that was stopped fails in ways of its own.
+        if lease.is_lost:
+            raise LostError from error
+        raise
     finally:
-        ended.set()
-        beating.join()
-        # If the store is out of reach, the lease runs out instead.
-        with suppress(Exception):
-            own.write_bytes(RELEASED)
+        lease.release()
+    if lease.is_lost:
+        raise LostError
 
 
 def _leases(folder: UPath) -> list[Location]:
@@ -112,28 +133,41 @@ def _is_overtaken(own: UPath) -> bool:
     return any(lease.name > own.name for lease in _leases(own.parent))
 
 
-def _beat(own: UPath, ended: threading.Event) -> None:
-    # Another thread keeps the time, since a request can stall for longer than the lease lasts.
-    watchdog = _watchdog()
-    for beat in count():
-        if ended.wait(BEAT_SECONDS):
-            break
+class _Lease:
+    """One thread renews it. Another keeps the time, since a request can stall for longer than the lease lasts."""
+
+    def __init__(self, root: UPath, file: UPath) -> None:
+        self.is_lost = False
+        self._root, self._file, self._stop = str(root), file, _stop.get()
+        self._good_until, self._ended = time.monotonic() + GIVE_UP_SECONDS, threading.Event()
+        self._threads = [threading.Thread(target=work, daemon=True) for work in (self._renew, self._watch)]
+        for thread in self._threads:
+            thread.start()
+
+    def release(self) -> None:
+        self._ended.set()
+        for thread in self._threads:
+            thread.join()
+        lost_roots.discard(self._root)
+        # If the store is out of reach, the lease runs out instead.
         with suppress(Exception):
-            if _is_overtaken(own):
-                _give_up()
-            own.write_bytes(str(beat).encode())
-            watchdog.cancel()
-            watchdog = _watchdog()
-    watchdog.cancel()
+            self._file.write_bytes(RELEASED)
 
+    def _renew(self) -> None:
+        for beat in count():
+            if self._ended.wait(BEAT_SECONDS) or self.is_lost:
+                return
+            with suppress(Exception):
+                if _is_overtaken(self._file):
+                    self._good_until = -math.inf
+                    return
+                self._file.write_bytes(str(beat).encode())
+                self._good_until = time.monotonic() + GIVE_UP_SECONDS
 
-def _watchdog() -> threading.Timer:
-    timer = threading.Timer(GIVE_UP_SECONDS, _give_up)
-    timer.start()
-    return timer
-
-
-def _give_up() -> None:
-    log.error("isogloss: This run lost touch with its workspace for so long that another may hold it. Run it again.")
-    # Every stage survives a sudden end, but not a second writer.
-    os._exit(2)
+    def _watch(self) -> None:
+        while not self._ended.wait(BEAT_SECONDS / 10):
+            if self.is_lost or time.monotonic() > self._good_until:
+                self.is_lost = True
+                lost_roots.add(self._root)
+                with suppress(Exception):
+                    self._stop()
