@@ -95,7 +95,9 @@ def sql(
     settings = load_settings(overrides=overrides or [])
     archive = class_archive.archive_path()
     settings = class_archive.with_archive(settings, archive)
-    names, rows = run_query(workspace, text, values, settings, output == Format.json, write)
+    # One row more than is shown tells that there are others.
+    limit = terminal.MAX_TABLE_ROWS + 1 if output == Format.table else None
+    names, rows = run_query(workspace, text, values, settings, output == Format.json, write, limit)
     if output == Format.json:
         sys.stdout.writelines(f"{row}\n" for row in rows)
     else:

@@ -25,9 +25,18 @@ COMMAND = "org.apache.spark.sql.catalyst.plans.logical.Command"
 
 
 def run_query(
-    location: str, query: str, parameters: dict[str, Any], settings: Settings, as_json: bool, may_write: bool = False
+    location: str,
+    query: str,
+    parameters: dict[str, Any],
+    settings: Settings,
+    as_json: bool,
+    may_write: bool = False,
+    limit: int | None = None,
 ) -> tuple[list[str], Iterator[Any]]:
-    """Column names, and the rows one by one: each a line of JSON, or else a tuple of Python values."""
+    """Column names, and the rows one by one: each a line of JSON, or else a tuple of Python values.
+
+    With a `limit`, no more is computed than those first rows need.
+    """
     workspace = find_workspace(location, settings)
     access.reading(workspace)
     names = workspace.require_tables()
@@ -46,12 +55,13 @@ def run_query(
             for name in mentioned:
                 (tables.delta(name) if may_write else tables.read(name)).createOrReplaceTempView(f"`{name}`")
             result = spark.sql(query, parameters or None)
+            shaped = _as_json(result) if as_json else _as_plain(result)
             # Computed before the first row goes out, so that a failure prints no half result.
-            rows = (_as_json(result) if as_json else _as_plain(result)).localCheckpoint()
+            rows = shaped.localCheckpoint().toLocalIterator() if limit is None else shaped.take(limit)
         except PySparkException as error:
             cause = str(error).strip().splitlines()[0].partition(" SQLSTATE")[0]
             raise UserError(f"The query failed: {cause} The tables are: {', '.join(names)}.") from error
-    return result.columns, (row[0] if as_json else tuple(row) for row in rows.toLocalIterator())
+    return result.columns, (row[0] if as_json else tuple(row) for row in rows)
 
 
 def _only_reads(spark: SparkSession, query: str) -> bool:

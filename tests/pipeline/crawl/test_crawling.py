@@ -7,6 +7,7 @@ from itertools import chain, repeat
 
 import pandas as pd
 import pytest
+from deltalake import DeltaTable
 
 from fake_reddit import CLIENT_ID, CLIENT_SECRET, TOKEN, listing
 from isogloss.corpus.privacy import pseudonym
@@ -159,6 +160,21 @@ def test_threads_that_always_fail_stop_one_crawl_and_not_the_next(reddit, job):
         Crawl(job, crawler).fetch(["europe"])
     Crawl(job, crawler).fetch(["europe"])
     assert read_table(job.workspace.root, "crawled").id.tolist() == threads[:1]
+
+
+@pytest.mark.slow
+def test_a_crawl_writes_only_its_own_rows_of_comments(reddit, isogloss, tmp_path):
+    out, crawl = tmp_path / "out", set_options(["crawl.subreddits=[europe]", "crawl.max_authors=0"])
+    old = {"author": "Ann_1", "subreddit": "europe", "created_utc": 1.4e9, "author_flair_text": "Ohio"}
+    dump = write_ndjson(tmp_path / "RC_2016-06.ndjson", [old | {"id": f"x{n}", "body": "of old"} for n in range(50)])
+    assert isogloss("run", dump, "--out", out, "--until", "ingest").code == 0
+    for number in (1, 2):
+        before = set(DeltaTable(out / "tables/comments").file_uris())
+        reddit.submit("europe", "ann_1", f"question {number}", "Ohio")
+        assert isogloss("crawl", "--out", out, *crawl).code == 0
+        (added,) = before ^ set(DeltaTable(out / "tables/comments").file_uris())
+        assert pd.read_parquet(added).body.tolist() == [f"question {number}"]
+    assert len(read_table(out, "comments")) == 52
 
 
 @pytest.mark.slow

@@ -67,3 +67,23 @@ def test_a_post_may_be_named_by_its_permalink_but_not_by_a_short_link():
     assert list(map(requests.post_id, typed)) == ["t3_17xyz"] * 2 + ["k2x"] * 3
     with pytest.raises(UserError, match="needs an id"):
         requests.post_id("https://www.reddit.com/r/europe/s/AbC")
+
+
+@pytest.mark.slow
+def test_rows_behind_deletion_vectors_stay_hidden_and_are_erased(spark, isogloss, tmp_path):
+    rows = [{"author": f"u{n}_x", "country": ["US", "GB"][n % 2], "text": f"text number {n}."} for n in range(20)]
+    out, file = tmp_path / "out", write_ndjson(tmp_path / "in.ndjson", rows)
+    assert isogloss("run", file, "--out", out, *set_options(BY_COUNTRY_COLUMN), "--until", "authors").code == 0
+    for name in ("comments", "authors"):
+        spark.sql(f"ALTER TABLE delta.`{out}/tables/{name}` SET TBLPROPERTIES (delta.enableDeletionVectors = true)")
+    for number in (3, 4):
+        spark.sql(f"DELETE FROM delta.`{out}/tables/comments` WHERE line = {number + 1}")
+    assert list(out.glob("tables/comments/deletion_vector*"))
+    assert isogloss("sql", out, "SELECT count(*) FROM comments", "--format", "csv").out.split()[1] == "18"
+
+    result = isogloss("forget", out, "--author", "u3_x")
+    assert result.code == 0, result.err
+    assert "text number 3." not in everything_stored(out)
+    assert spark.read.format("delta").load(f"{out}/tables/comments").count() == 18
+    assert isogloss("run", "--out", out, "--redo", "ingest", "--until", "authors").code == 0
+    assert spark.read.format("delta").load(f"{out}/tables/comments").count() == 19

@@ -1,34 +1,57 @@
 """Keeping the stored posts in step with what has been deleted or removed on Reddit."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from isogloss.corpus.reddit.crawler import Crawler
+from isogloss.pipeline.crawl.turns import PLACES, Turn, reach, stretches
 from isogloss.pipeline.crawl.verdicts import Stored, judge
 from isogloss.pipeline.erasure.forgetting import PostKey, forget, withhold
 from isogloss.pipeline.merging import DELETED, from_reddit, given_id, is_gone, is_removed
 from isogloss.pipeline.spark.caches import cached
-from isogloss.pipeline.stage import Job
+from isogloss.pipeline.stage import Job, counts_by
 from isogloss.progress import log, progress
 
 ROWS_FETCHED_TOGETHER = 100_000
 REDDIT_ID = r"^(t3_)?[a-z0-9]{1,13}$"
 
 
-def recheck(job: Job, crawler: Crawler) -> list[str]:
-    """Ask after every stored post, and erase what is gone. Gives the ids of the removed posts that are back."""
-    posts = _askable(job).transform(cached)
-    total = posts.count()
-    rows = posts.repartition(1 + total // ROWS_FETCHED_TOGETHER).toLocalIterator()
-    with progress("rechecking", total, "posts") as show:
-        verdicts = judge(map(Stored._make, rows), crawler.current, show)
-    posts.unpersist()
-    counts = (f"{count:,}" for count in (verdicts.asked, total, verdicts.shown))
-    log.info("crawl: rechecked %s of %s posts; Reddit showed %s.", *counts)
-    _erase(job, verdicts.closed_accounts, verdicts.deleted, verdicts.removed)
-    return verdicts.returned
+def recheck(job: Job, crawler: Crawler, most: int | None = 600_000) -> list[str]:
+    """Ask after the next `most` posts, and erase what is gone. Gives the ids of the removed posts that are back."""
+    turn = Turn.of(job.workspace)
+    place = F.pmod(F.pmod(F.xxhash64("author_id"), F.lit(PLACES)) - turn.start, F.lit(PLACES))
+    posts = _askable(job).select(place.alias("place"), "*")
+    sizes = counts_by(posts, "place")
+    end = reach(sizes, most)
+    if turn.places_done:
+        log.info("crawl: the recheck goes on after %s posts.", f"{turn.asked:,}")
+    due = sum(size for own, size in sizes.items() if turn.places_done <= own < end)
+    if due:
+        chosen = posts.where(F.col("place").between(turn.places_done, end - 1)).transform(cached)
+        parts = chosen.repartitionByRange(1 + due // ROWS_FETCHED_TOGETHER, "place")
+        _ask(job, crawler, turn, stretches(parts.sortWithinPartitions("place").toLocalIterator(), end), due)
+        chosen.unpersist()
+    counts = (f"{count:,}" for count in (turn.asked, sum(sizes.values()), turn.shown))
+    rest = " The next recheck goes on from there." * (turn.asked < sum(sizes.values()))
+    log.info("crawl: rechecked %s of %s posts; Reddit showed %s.%s", *counts, rest)
+    _erase(job, set(turn.closed_accounts), set(turn.deleted), set(turn.removed))
+    turn.close(job.workspace)
+    return turn.returned
+
+
+def _ask(job: Job, crawler: Crawler, turn: Turn, waiting: Iterable[tuple[list[Stored], int]], due: int) -> None:
+    before = turn.asked
+    witnesses: dict[str, str] = {}
+    with progress("rechecking", due, "posts") as show:
+        for posts, places_done in waiting:
+            verdicts = judge(posts, crawler.current, lambda done: show(turn.asked - before + done), witnesses)
+            turn.add(verdicts)
+            if verdicts.is_cut_short:
+                return
+            turn.places_done, witnesses = places_done, verdicts.witnesses
+            turn.save(job.workspace)
 
 
 def erase_seen_gone(job: Job) -> None:

@@ -1,7 +1,7 @@
 """What Reddit's answers show of the stored posts. Erasing cannot be undone, so silence is never taken for deletion."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
@@ -35,6 +35,8 @@ class Stored(NamedTuple):
 class Verdicts:
     asked: int = 0
     shown: int = 0
+    # Whether Reddit kept failing.
+    is_cut_short: bool = False
     deleted: set[PostKey] = field(default_factory=set)
     removed: set[PostKey] = field(default_factory=set)
     # Removed before, and back now.
@@ -75,10 +77,15 @@ class Verdicts:
             self.removed.add(stored.key)
 
 
-def judge(posts: Iterable[Stored], ask: Ask, show: Callable[[int], None] = lambda done: None) -> Verdicts:
-    """Asks after all of the posts, or until Reddit keeps failing."""
-    verdicts = Verdicts()
-    for batch, current in _answers(posts, ask, []):
+def judge(
+    posts: Iterable[Stored],
+    ask: Ask,
+    show: Callable[[int], None] = lambda done: None,
+    witnesses: Mapping[str, str] | None = None,
+) -> Verdicts:
+    """Asks after all of the posts, or until Reddit keeps failing. `witnesses` are those of an earlier call."""
+    verdicts, waiting = Verdicts(witnesses=dict(witnesses or {})), iter(posts)
+    for batch, current in _answers(waiting, ask, []):
         for stored in batch:
             if stored.id in current:
                 verdicts.add(stored, current[stored.id])
@@ -86,6 +93,7 @@ def judge(posts: Iterable[Stored], ask: Ask, show: Callable[[int], None] = lambd
                 verdicts.omitted[stored.subreddit].append(stored)
         verdicts.asked += len(batch)
         show(verdicts.asked)
+    verdicts.is_cut_short = not verdicts.asked or next(waiting, None) is not None
     _ask_again(verdicts, ask)
     return verdicts
 

@@ -70,6 +70,8 @@ def _remaining(job: Job) -> tuple[dict[str, DataFrame], set[str]]:
         remaining[name] = tombstones.without_authors(tables, tables.read(name))
     if tables.state("sentences"):
         remaining |= _derived(tables, traces.stored_posts(job).where("is_forgotten or is_withheld"))
+    # Rows behind deletion vectors are in no query's result, but still in the files.
+    changed |= {name for name in remaining if (state := tables.state(name)) and not state.is_plain}
     # The other derived tables lose rows only with the sentences.
     counted = filter(tables.state, ("authors", "flairs", "crawl_log", "sentences"))
     return remaining, changed | {name for name in counted if remaining[name].count() < tables.read(name).count()}

@@ -54,6 +54,7 @@ def _make(archive: Path) -> None:
         spark.range(9).selectExpr("id", "string(id) AS word").write.parquet(f"{folder}/rows")
         spark.read.parquet(f"{folder}/rows").createOrReplaceTempView("rows")
         query = "SELECT word, count(*) FROM rows WHERE id > 0 GROUP BY word ORDER BY word LIMIT 5"
+        spark.sql(query).take(5)
         list(spark.sql(query).localCheckpoint().toLocalIterator())
         spark.stop()
         for jvm in psutil.Process().children():

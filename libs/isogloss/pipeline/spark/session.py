@@ -43,6 +43,8 @@ SQL_SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
     "spark.sql.execution.arrow.pyspark.enabled": "true",
+    # Where a platform has turned them on, a post's old text would stay in a file that is still in use.
+    "spark.databricks.delta.merge.deletionVectors.persistent": "false",
 }
 REQUIRED = SQL_SETTINGS | {"spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog"}
 

@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -21,9 +22,12 @@ from isogloss.workspace.delta import Origin, TableState
 from isogloss.workspace.folder import Workspace
 from isogloss.workspace.journal import Change
 from isogloss.workspace.schemas import SCHEMAS, columns, ddl
-from isogloss.workspace.storage import Location, remove, written
+from isogloss.workspace.storage import Location, remove, text_of, write_text, written
 
 ARROW_TYPES = {"bigint": pa.int64(), "int": pa.int32(), "boolean": pa.bool_(), "timestamp": pa.timestamp("us", "UTC")}
+SPARED = "comments"
+# Among staged files, it lists the committed ones that stay.
+KEPT_FILE = "_kept"
 # A few rows on the driver are written without Spark.
 Rows = DataFrame | Sequence[dict[str, Any]]
 
@@ -41,6 +45,8 @@ class Tables:
         self._workspace, self._settings, self._given = workspace, settings, spark
         self._committed: dict[str, TableState | None] = {}
         self._staged: dict[str, tuple[Change, TableState]] = {}
+        # Whether new `comments` keep the files whose rows all stay. Finding those pays when few rows change.
+        self.spares_files = False
 
     @cached_property
     def spark(self) -> SparkSession:
@@ -97,14 +103,33 @@ class Tables:
         """As Parquet files in the table's shape. By default they last until the command ends."""
         folder = folder or self._workspace.scratch / f"{name}-{uuid.uuid4().hex}"
         remove(folder)
-        if isinstance(rows, DataFrame):
+        if isinstance(rows, DataFrame) and (files := self._may_stay(name)):
+            kept, others = _unchanged(self.scan(files, ddl(name)), _conformed(name, rows))
+            others.hint("rebalance").write.parquet(str(folder))
+            write_text(folder / KEPT_FILE, "\n".join(kept))
+        elif isinstance(rows, DataFrame):
             _conformed(name, rows).write.parquet(str(folder))
         else:
             with written(folder / f"part-00000-{uuid.uuid4()}-c000.snappy.parquet") as file, file.open("wb") as stream:
                 pq.write_table(pa.Table.from_pylist(rows, arrow_schema(ddl(name))), stream)
         return folder
 
+    def _may_stay(self, name: str) -> list[Location]:
+        state = self.committed(name) if self.spares_files and name == SPARED else None
+        is_as_written = state and state.is_plain and state.edited_version is None
+        return state.files if state and is_as_written and state.schema == delta.schema_of(name) else []
+
+    def _beside_kept(self, change: Change) -> Change:
+        """If its folder has only the rows that the table's kept files lack."""
+        if change.table != SPARED or not (kept := set((text_of(change.folder / KEPT_FILE) or "").split())):
+            return change
+        present = {file.name for file in state.files} if (state := self.committed(change.table)) else set()
+        if not kept <= present:
+            raise UserError(f"{change.table} has changed since a crawl was cut short. Run with --redo ingest.")
+        return replace(change, append=True, dropped=sorted(present - kept))
+
     def stage(self, change: Change) -> None:
+        change = self._beside_kept(change)
         earlier = state.files if change.append and (state := self.committed(change.table)) else []
         dropped = set(change.dropped)
         files = [*(file for file in earlier if file.name not in dropped), *delta.data_files(change.folder)]
@@ -138,6 +163,18 @@ class Tables:
         differs = " or ".join(f"not old.{column} <=> new.{column}" for column in columns(name))
         self._committed.pop(name, None)
         merge.whenMatchedUpdateAll(differs).whenNotMatchedInsertAll().execute()
+
+
+def _unchanged(stored: DataFrame, rows: DataFrame) -> tuple[list[str], DataFrame]:
+    """The names of the files whose rows are all among `rows`, and the rows that those files lack. Ids are unique."""
+    # As JSON, since the hash would pass over nulls.
+    key = F.struct("id", F.xxhash64(F.to_json(F.struct(*rows.columns))).alias("content")).alias("key")
+    old = stored.select(F.col("_metadata.file_name").alias("file"), key)
+    found = old.join(rows.select(key, F.lit(True).alias("stays")), "key", "left")
+    whole = found.groupBy("file").agg(F.every(F.col("stays").isNotNull()).alias("is_whole")).where("is_whole")
+    kept = sorted(row.file for row in whole.collect())
+    held = stored.where(F.col("_metadata.file_name").isin(kept)).select("id")
+    return kept, rows.join(held, "id", "left_anti")
 
 
 def _conformed(name: str, rows: DataFrame) -> DataFrame:
