@@ -43,6 +43,13 @@ def test_planted_expressions_lead_their_sides_lists_and_decoys_are_in_none(demo)
     assert not set(" ".join(scores.index).split()) & set(phrasebook.DECOY_WORDS)
 
 
+def test_pairs_are_of_whole_planted_expressions(demo):
+    pairs = read_table(demo, "expression_pairs").query("q_value < 0.05")
+    found = dict(zip(pairs.target_expression, pairs.reference_expression, strict=True))
+    assert found.items() >= {"mom": "mum", "roommate": "flatmate", "parking lot": "car park"}.items()
+    assert set(found) <= {planted.removeprefix("the ") for planted in phrasebook.PLANTED["target"]}
+
+
 def test_each_decoy_is_frequent_in_the_corpus_and_meets_its_guard(demo):
     comments, sentences = read_table(demo, "comments"), read_table(demo, "sentences")
     for word, survivors in [("reflair", range(1)), ("wombat", range(1, 2)), ("gadzooks", range(10, 50))]:

@@ -27,8 +27,8 @@ def are_names(terms: pd.DataFrame, language: Language) -> pd.Series:
     if language.capitalises_nouns:
         return is_unlisted & (terms.titled_share >= NEARLY_ALWAYS)
     needed = (is_tagged.astype(int) + is_unlisted).map({0: NEARLY_ALWAYS, 1: MOSTLY, 2: OFTEN})
-    # "NYC" and "BBQ" look alike, so all capitals count only with the tagger's word.
-    share = capitals.where(is_tagged, terms.titled_share)
+    # "NYC" and "BBQ" look alike, so all capitals count only with the tagger's word, where there is a tagger.
+    share = capitals.where(is_tagged if language.has_parser else is_unlisted, terms.titled_share)
     return (share >= needed) | (share.isna() & is_tagged)
 
 

@@ -28,6 +28,8 @@ LEVEL, LARGEST_Q_VALUE = 0.005, 0.25
 ALIKE_LEVEL = 0.05
 # A cue of three words is taken if it has this share of the uses of the best one.
 LONGER_CUE = 0.7
+# For a sense with no cue of its own.
+OTHER_USES = "other uses"
 # The places of its uses among those of the word.
 Cluster = np.ndarray
 
@@ -145,7 +147,8 @@ def _described(senses: Sequence[pd.DataFrame], language: Language) -> list[pd.Da
         good = [frame for frame, merit in merits.items() if merit >= LONGER_CUE * best]
         cue = max(good, key=lambda f: (language.strip_stopwords(f) != word, f.count(" "), merits[f]), default=None)
         example = next((text for text, use in zip(uses.text, own, strict=True) if cue in use), uses.text.iloc[0])
-        described.append(uses.assign(sense=cue or f"{word} {len(taken) + 1}", example=example, place=range(len(uses))))
+        cue = cue or next(name for name in (OTHER_USES, f"{OTHER_USES} {len(taken) + 1}") if name not in taken)
+        described.append(uses.assign(sense=cue, example=example, place=range(len(uses))))
     return described
 
 

@@ -25,6 +25,7 @@ class Language:
 
     # Whether `joined` and `inflected_alike` know its grammar, so that a word may be put in any sentence.
     knows_agreement = False
+    has_parser = False
     articles = frozenset[str]()
     # The text before and after places that say little, for how likely a word is anywhere.
     blank_places: ClassVar[Sequence[tuple[str, str]]] = (("", ""), ("", "."), (", ", ","))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Set
 import numpy as np
 import pandas as pd
 
+from isogloss.findings.folding import BOUND
 from isogloss.findings.kinds import are_words
 from isogloss.findings.pairs.grammar import minimal_pairs
 from isogloss.findings.pairs.uses import Uses
@@ -41,6 +42,24 @@ def compared(terms: pd.DataFrame, most: int, language: Language) -> pd.DataFrame
     return pd.DataFrame({"expression": z_scores.index, "side": sides, "uses": uses})
 
 
+def _fragments(terms: pd.DataFrame, language: Language) -> set[str]:
+    """Runs that stop within a fixed phrase, as "near the parking" does."""
+    uses = (terms.target_count + terms.reference_count).to_dict()
+    found = set()
+    for run, count in uses.items():
+        words = run.split()
+        for part, added in ((words[:-1], words[-1]), (words[1:], words[0])) if len(words) > 1 else ():
+            if added not in language.stopwords and count >= BOUND * uses.get(" ".join(part), np.inf):
+                found.add(" ".join(part))
+    return found
+
+
+def _is_a_phrases_sense(read: Uses, entry: int, language: Language) -> bool:
+    """As that of "lot" in "parking lot" is. The phrase can be paired in its place."""
+    cue = language.strip_stopwords(read.entries.sense[entry])
+    return " " in cue and np.mean([cue in context.text.lower() for context in read.contexts_of(entry)]) >= BOUND
+
+
 def near_synonyms(
     read: Uses, terms: pd.DataFrame, embed: Embed, language: Language
 ) -> Iterator[tuple[int, int, float]]:
@@ -54,7 +73,8 @@ def near_synonyms(
     )
     alone = embed(entries.expression.tolist())
     alone = unit(alone - alone.mean(0))
-    is_bare = entries.expression.map(language.is_bare)
+    is_bare = entries.expression.map(language.is_bare) & ~entries.expression.isin(_fragments(terms, language))
+    is_bare &= [not _is_a_phrases_sense(read, entry, language) for entry in entries.index]
     targets, references = (np.flatnonzero(is_bare & (entries.side == side)) for side in ("target", "reference"))
     if not (len(targets) and len(references)):
         return

@@ -77,12 +77,17 @@ def _spellings(terms: pd.DataFrame, embed: Embed, language: Language) -> pd.Data
 def _candidates(
     read: Uses, whole: dict[str, int], terms: pd.DataFrame, embed: Embed, language: Language
 ) -> pd.DataFrame:
-    rows = [(*found, "vocabulary") for found in near_synonyms(read, terms, embed, language)]
+    rows = [
+        (*_reduced(read, whole, *pair), alike, "vocabulary")
+        for *pair, alike in near_synonyms(read, terms, embed, language)
+    ]
     minimal = [
         (whole[one], whole[other]) for one, other in minimal_pairs(terms, language) if {one, other} <= whole.keys()
     ]
     rows += [(one, other, read.centres[one] @ read.centres[other], "grammar") for one, other in minimal]
     pairs = pd.DataFrame(rows, columns=["one", "other", "similarity", "kind"]).astype({"one": int, "other": int})
+    pairs = pairs.sort_values("similarity", ascending=False, kind="stable").drop_duplicates(["one", "other", "kind"])
+    pairs = pairs.sort_index().reset_index(drop=True)
     target, reference = (read.entries.iloc[pairs[column]].reset_index(drop=True) for column in ("one", "other"))
     pairs = pairs.join(choice(target, reference)).assign(entailment=None)
     pairs = pairs.assign(target_expression=target.expression, reference_expression=reference.expression)
@@ -92,6 +97,18 @@ def _candidates(
     pairs.loc[np.array([_differ_by_a_letter(*pair, language) for pair in _of(pairs)], bool), "kind"] = "spelling"
     is_alike = (pairs.similarity >= LEAST_SIMILARITY) | (pairs.kind == "spelling")
     return pairs[is_evident & is_alike]
+
+
+def _reduced(read: Uses, whole: dict[str, int], one: int, other: int) -> tuple[int, int]:
+    """To the one word in which two phrases differ, if that leans as far. An encoder knows little of "pram" alone."""
+    entries = read.entries
+    words, others = entries.expression[one].split(), entries.expression[other].split()
+    differing = [pair for pair in zip(words, others, strict=False) if pair[0] != pair[1]]
+    if len(words) != len(others) or len(words) == 1 or len(differing) != 1 or not set(differing[0]) <= whole.keys():
+        return one, other
+    word, theirs = (whole[own] for own in differing[0])
+    carries = entries.lean[word] >= entries.lean[one] > 0 > entries.lean[other] >= entries.lean[theirs]
+    return (word, theirs) if carries else (one, other)
 
 
 def _judged(pairs: pd.DataFrame, read: Uses, entail: Entail | None, language: Language) -> pd.DataFrame:
@@ -148,10 +165,9 @@ def _ranked(pairs: pd.DataFrame, language: Language) -> pd.DataFrame:
 
 
 def _holds_a_pair(one: str, other: str, listed: set[tuple[str, str]]) -> bool:
-    """As "fitness center" and "fitness centre" do."""
+    """As "fitness center" and "fitness centre" do, and "lovely mom" and "dear mum"."""
     words, others = one.split(), other.split()
-    shorter = [(words[1:], others[1:])] * (words[0] == others[0])
-    shorter += [(words[:-1], others[:-1])] * (words[-1] == others[-1])
+    shorter = [(words[1:], others[1:]), (words[:-1], others[:-1])]
     rests = [(" ".join(rest), " ".join(others_rest)) for rest, others_rest in shorter if rest and others_rest]
     return any(rest in listed or _holds_a_pair(*rest, listed) for rest in rests)
 

@@ -39,6 +39,9 @@ class Uses:
         whole = self.centres[entries] @ self.centres[others].T
         return np.maximum(whole, np.maximum(by_nearest(entries, others), by_nearest(others, entries).T))
 
+    def contexts_of(self, entry: int) -> list[Context]:
+        return [self._contexts[row] for row in self._rows[entry]]
+
     def _nearest_first(self, entry: int, other: int) -> np.ndarray:
         return self._rows[entry][np.argsort(-self._vectors[self._rows[entry]] @ self.centres[other], kind="stable")]
 

@@ -15,6 +15,7 @@ COLLECTIVE = 0.02
 
 class English(Language):
     knows_agreement = True
+    has_parser = True
     articles = frozenset(ARTICLES)
     blank_places = (("the ", "."), ("it is ", "."), ("they ", "."), ("", ""))
 

@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 
 from isogloss.config.sections import Settings
 from isogloss.errors import UserError
-from isogloss.languages import ENGLISH, language_of
+from isogloss.languages import language_of
 from isogloss.phrases.locate import fetch_parser, parser_folder
 from isogloss.pipeline.counting.evidence import uses, z_score
 from isogloss.pipeline.counting.runs import LONGEST_COUNTED, occurrences, tokenized
@@ -29,7 +29,7 @@ PARSING = Work("finding phrases", "sentences", key=("sentence_id",), schema=ddl(
 def prepare(settings: Settings) -> list[Path]:
     if settings.phrases.method != "parser":
         return []
-    if settings.language != ENGLISH and settings.phrases.parser.startswith(("bundled", "benepar_en")):
+    if not language_of(settings.language).has_parser and settings.phrases.parser.startswith(("bundled", "benepar_en")):
         raise UserError(f"The parser '{settings.phrases.parser}' reads English only. Set phrases.method to counts.")
     fetch_parser(settings.phrases.parser)
     return own_model_files(str(parser_folder(settings.phrases.parser)))
