@@ -2,15 +2,21 @@
 
 import json
 import os
-from unittest.mock import patch
+import sys
+from pathlib import Path
 
-from pyspark import TaskContext
+from pyspark import TaskContext, cloudpickle
 
 from isogloss.config.loading import load_settings
 from isogloss.errors import UserError
 from isogloss.pipeline.spark.session import start_spark
 from isogloss.pipeline.training import distributor
 
+sys.path.append(str(Path(__file__).parents[1]))
+import pretend_gpus
+from pretend_gpus import T4, pretended
+
+cloudpickle.register_pickle_by_value(pretend_gpus)
 settings = load_settings(overrides=["runtime.precision=fp32"])
 
 
@@ -19,7 +25,7 @@ def rank():
 
     from isogloss.pipeline.training.rank import rank_hardware
 
-    with patch("torch.cuda.is_available", lambda: True):
+    with pretended(T4):
         own = [os.environ["CUDA_VISIBLE_DEVICES"], str(rank_hardware("fp32").device)]
     distributed.init_process_group("gloo")
     everyones = [None, None]
@@ -31,7 +37,7 @@ def task(_):
     from isogloss.pipeline.spark.worker_models import task_hardware
 
     (assigned,) = TaskContext.get().resources()["gpu"].addresses
-    with patch("torch.cuda.is_available", lambda: True):
+    with pretended(*[T4] * 6):
         return assigned, os.environ.get("CUDA_VISIBLE_DEVICES"), str(task_hardware(settings.runtime).device)
 
 

@@ -2,13 +2,13 @@
 
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrame, SparkSession
 
 from isogloss.config.sections import Settings
 from isogloss.corpus.inputs import find_inputs
@@ -16,9 +16,10 @@ from isogloss.corpus.readers.files import InputPath
 from isogloss.errors import UserError
 from isogloss.pipeline import flairs, sources
 from isogloss.pipeline.erasure.erasing import erase
+from isogloss.pipeline.spark.gpus.placement import Placement
 from isogloss.pipeline.spark.jars import find_java
 from isogloss.pipeline.spark.session import find_workspace
-from isogloss.pipeline.stage import Job, Stage
+from isogloss.pipeline.stage import Job, Output, Stage
 from isogloss.pipeline.stages import authors, classifier, counts, filter, ingest, phrases, scores, sentences
 from isogloss.pipeline.training.distributor import Distributor
 from isogloss.pipeline.updating import failed_runs, update
@@ -37,6 +38,7 @@ from isogloss.workspace.storage import Location, remove
 
 STAGES = [module.STAGE for module in (ingest, authors, sentences, counts, filter, classifier, phrases, scores)]
 STAGE_NAMES = [stage.name for stage in STAGES]
+MODEL_STAGES = (filter.STAGE, classifier.STAGE, scores.STAGE)
 
 
 def run_pipeline(
@@ -66,6 +68,7 @@ def run_pipeline(
     if not {"comments", "crawled"} & set(stored):
         sources.check_sides(settings, paths, needs_both=authors.STAGE in stages)
     files = {stage: stage.prepare(settings) for stage in stages}
+    placement = Placement()
     with opened(workspace, settings, spark) as job:
         job = with_inputs(job, paths, only, afresh="ingest" in forced)
         if "comments" in stored and "crawled" not in stored and any(source.counts is None for source in job.inputs):
@@ -74,7 +77,8 @@ def run_pipeline(
         if filter.STAGE in stages and not job.tables.state(classifier.STAGE.main_table):
             # Better now than after hours of ingest.
             Distributor(job.spark, settings.runtime.training_processes)
-        return run_stages(job, files, forced)
+            placement.check_training(job)
+        return run_stages(job, files, forced, placement)
 
 
 @contextmanager
@@ -96,11 +100,15 @@ def with_inputs(job: Job, named: Sequence[InputPath] = (), only: bool = False, a
     return replace(job, inputs=sources.gather(job.workspace, job.tables, job.settings, named, only, afresh))
 
 
-def run_stages(job: Job, stages: dict[Stage, list[Path]], forced: Sequence[str] = ()) -> Job:
+def run_stages(
+    job: Job, stages: dict[Stage, list[Path]], forced: Sequence[str] = (), placement: Placement | None = None
+) -> Job:
     """`stages` holds what each one's `prepare` gave."""
-    run_id, built = uuid.uuid4().hex[:12], []
+    run_id, built, placement = uuid.uuid4().hex[:12], [], placement or Placement()
     for stage, files in stages.items():
-        if pending := update(job, stage, files, run_id, stage.name in forced):
+        with _placed(stage, job.settings, placement) as placed:
+            pending = update(job, placed, files, run_id, stage.name in forced)
+        if pending:
             built.append(pending)
             if stage is ingest.STAGE:
                 _show_unresolved(job)
@@ -109,6 +117,18 @@ def run_stages(job: Job, stages: dict[Stage, list[Path]], forced: Sequence[str] 
         _check_ingest(job, built[0])
     _commit(job, [stage.name for stage in stages], built)
     return job
+
+
+@contextmanager
+def _placed(stage: Stage, settings: Settings, placement: Placement) -> Iterator[Stage]:
+    """A stage's models are placed only if it is built, and stay so until its tables are written."""
+    parses = stage is phrases.STAGE and settings.phrases.method == "parser"
+    with ExitStack() as stack:
+
+        def build(job: Job, *tables: DataFrame) -> Output:
+            return stage.build(stack.enter_context(placement.placed(job, stage.name)), *tables)
+
+        yield replace(stage, build=build) if parses or stage in MODEL_STAGES else stage
 
 
 def _check_ingest(job: Job, pending: Pending) -> None:

@@ -86,6 +86,9 @@ def start_spark(settings: Settings, workspace: Workspace | None = None) -> Spark
         properties[key] = ",".join(dict.fromkeys(filter(None, [*own, *properties.get(key, "").split(",")])))
     properties = DEFAULTS | properties | REQUIRED
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    if settings.runtime.device == "mps":
+        # MPS lacks a few of the operations. Workers and ranks inherit this.
+        os.environ.setdefault("PYTORCH_ENABLE_MPS_FALLBACK", "1")
     with _interrupts_left_alone():
         spark = _started(SparkSession.builder.config(map=properties))
     share_keys(spark, [workspace and workspace.root])

@@ -1,5 +1,6 @@
 """Models on the executors, each loaded once a worker. Only executors import this."""
 
+import gc
 from functools import lru_cache
 from typing import Any
 
@@ -14,13 +15,27 @@ from isogloss.models.device import Hardware, choose_hardware
 from isogloss.models.embedding import Embedder, SpanEncoder
 from isogloss.models.entailment import Entailment
 from isogloss.models.inference import Predictor
+from isogloss.pipeline.spark.gpus import seats
 from isogloss.pipeline.spark.shards import shard_rows
 from isogloss.pipeline.training.distributor import assigned_gpus
 from isogloss.workspace.storage import Location, local_folder, stamp_of
 
 
 def task_hardware(runtime: Runtime) -> Hardware:
-    return choose_hardware(runtime.precision, *assigned_gpus()[:1])
+    """On the GPU that a cluster has assigned to the task or, in local mode, that of this worker's seat."""
+    gpu = next(iter(assigned_gpus()), None) or seats.take(_unload) or 0
+    hardware = choose_hardware(runtime.precision, gpu, runtime.device)
+    if hardware.device.type == "cuda":
+        # Libraries that name no device would otherwise take memory on the first.
+        torch.cuda.set_device(hardware.device)
+    return hardware
+
+
+def _unload() -> None:
+    for loader in (_predictor, _parser, _sampler, _span_encoder):
+        loader.cache_clear()
+    gc.collect()
+    torch.cuda.empty_cache()
 
 
 @lru_cache(maxsize=1)
