@@ -9,7 +9,8 @@ TORCH ?= cuda
 JARS ?= delta
 EDITABLE ?= --editable
 PACKED := build/environment
-JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/java,java)
+# The Java that `make java` has installed, if any.
+export PATH := $(abspath $(VENV))/jvm/bin:$(PATH)
 
 .PHONY: demo test test-slow test-cluster test-gpu lint install jars environment airflow java
 
@@ -30,7 +31,8 @@ test-cluster: java $(INSTALLED) airflow
 
 # It installs nothing and needs no network: any Python with torch, transformers and pytest will do.
 test-gpu:
-	$(PYTHON) -c "import torch; assert torch.cuda.is_available(), 'This torch finds no GPU.'"
+	@PYTHONPATH=libs $(PYTHON) -c "import sys; from isogloss.models import device; \
+		device.usable_gpus() or sys.exit(device.gpu_trouble() or 'This machine shows no GPU.')"
 	HF_HUB_OFFLINE=1 PYTHONPATH=libs $(PYTHON) -m pytest --noconftest --durations 5 tests/gpu
 	HF_HUB_OFFLINE=1 PYTHONPATH=libs $(PYTHON) -m isogloss.bench inference
 	HF_HUB_OFFLINE=1 PYTHONPATH=libs $(PYTHON) -m isogloss.bench scoring
@@ -63,9 +65,9 @@ $(AIRFLOW)/.installed: jobs/dags/requirements.txt
 	@$(AIRFLOW)/bin/pip install --quiet --requirement $< >&2
 	@touch $@
 
-# Checked first, because the install takes minutes.
+# This comes first, because the install takes minutes.
 java:
-	@$(if $(shell "$(JAVA)" -version >/dev/null 2>&1 && echo found),:,$(error Spark needs Java 17: install it with 'apt install openjdk-17-jre-headless' or 'brew install openjdk@17', or set JAVA_HOME))
+	@bash conf/get-java.sh $(VENV)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@echo "Installing into $(VENV); this takes a few minutes the first time." >&2

@@ -12,14 +12,14 @@ from isogloss.attribution.sampler import ContextSampler
 from isogloss.attribution.soc import occlusion
 from isogloss.models.classifier import SentenceClassifier
 from isogloss.models.contexts import Context, Occurrence
-from isogloss.models.device import Hardware, choose_hardware
+from isogloss.models.device import Hardware, choose_hardware, usable_gpus
 from isogloss.models.embedding import Embedder, SpanEncoder
 from isogloss.models.entailment import Entailment
 from isogloss.models.inference import Predictor
 from isogloss.models.ngrams import NgramWeights, ngram_keys
 from isogloss.models.training.loop import Example, Plan, train
 
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+pytestmark = pytest.mark.skipif(not usable_gpus(), reason="there is no GPU that this torch can use")
 CPU = Hardware(torch.device("cpu"), torch.float32)
 WORDS = [f"w{number}" for number in range(200)]
 SMALL = {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 128}

@@ -6,6 +6,7 @@ import os
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.request import getproxies
 
 from isogloss.errors import UserError
 from isogloss.workspace.storage import local_folder, located, stamp_of
@@ -16,6 +17,7 @@ TOKENIZER_FILES = ("tokenizer.json", "vocab.txt", "vocab.json", "spiece.model", 
 SAMPLER_TYPES = ("bert", "distilbert", "roberta", "xlm-roberta")
 # An environment variable of a cluster's executors: the folder to which the driver copies models.
 SHIPPED_MODELS = "ISOGLOSS_SHIPPED_MODELS"
+NLTK_MAY_USE_PROXY = "NLTK_ALLOW_PROXIED_URLOPEN"
 
 
 def shipped_name(name: str) -> str:
@@ -54,6 +56,12 @@ def model_folder(name: str) -> str:
             "Hugging Face hub. Check the name and the network."
         ) from error
     return str(Path(str(_cached(name, WEIGHT_FILES))).parent)
+
+
+def proxy_advice() -> str:
+    """For the error of a download through NLTK, which refuses a proxy until the user vouches for it."""
+    is_refused = {"http", "https"} & getproxies().keys() and not os.environ.get(NLTK_MAY_USE_PROXY)
+    return f" Or, if you trust your proxy, set {NLTK_MAY_USE_PROXY}=1." if is_refused else ""
 
 
 def _config(name: str) -> dict[str, Any]:

@@ -68,10 +68,11 @@ def start_spark(settings: Settings, workspace: Workspace | None = None) -> Spark
     if running := SparkSession.getActiveSession():
         return running
     java, properties = find_java(), _submitted_properties() | settings.spark
-    jars = [] if _submitted_with(DELTA_EXTENSION) else delta_jars(java)
+    ivy_settings = properties.get("spark.jars.ivySettings")
+    jars = [] if _submitted_with(DELTA_EXTENSION) else delta_jars(java, ivy_settings)
     if workspace and str(workspace.root).startswith(s3.SCHEMES):
         properties = s3.default_properties() | properties
-        jars += [] if _submitted_with(s3.FILE_SYSTEM) else s3_jars(java)
+        jars += [] if _submitted_with(s3.FILE_SYSTEM) else s3_jars(java, ivy_settings)
     _hand_to_submitted_jvm(jars)
     if is_local(properties.get("spark.master")):
         cores = settings.runtime.cores or affordable_cores(BYTES_PER_WORKER)

@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# For make: if there is no Java for Spark, installs one and links it as VENV/jvm, where isogloss looks. It never uses sudo.
+set -euo pipefail
+mkdir -p "$1"
+venv=$(cd "$1" && pwd)
+
+works() {
+  [[ $("$1" -version 2>&1) =~ version\ \"([0-9]+) && ${BASH_REMATCH[1]} -ge 17 ]]
+}
+
+fail() {
+  echo "Spark needs Java 17 or newer, and $1" >&2
+  exit 1
+}
+
+if [ -n "${JAVA_HOME:-}" ]; then
+  works "$JAVA_HOME/bin/java" || fail "there is none in JAVA_HOME, $JAVA_HOME. Set it to one, or unset it."
+  exit
+fi
+if works "$venv/jvm/bin/java" || works java; then
+  exit
+fi
+
+by_hand="Install it with 'sudo apt install openjdk-17-jre-headless' or 'brew install openjdk@17', or set JAVA_HOME."
+if conda=$(command -v micromamba || command -v mamba || command -v conda); then
+  echo "Installing Java 17 from conda-forge into $1." >&2
+  "$conda" create --yes --quiet --prefix "$venv/openjdk" --override-channels --channel conda-forge openjdk=17 >&2 &&
+    home=$venv/openjdk/lib/jvm
+elif command -v brew >/dev/null; then
+  echo "Installing Java 17 with Homebrew." >&2
+  brew install --quiet openjdk@17 >&2 && home=$(brew --prefix openjdk@17)
+elif command -v apt-get >/dev/null && [ "$(id -u)" = 0 ]; then
+  echo "Installing Java with apt-get." >&2
+  apt-get update -qq >&2 || true
+  for package in openjdk-17-jre-headless openjdk-21-jre-headless; do
+    DEBIAN_FRONTEND=noninteractive apt-get install --yes -qq "$package" >&2 && works java && exit
+  done
+else
+  fail "there is none. $by_hand"
+fi
+works "${home:-/nowhere}/bin/java" || fail "it could not be installed. $by_hand"
+ln -sfn "$home" "$venv/jvm"
