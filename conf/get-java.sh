@@ -13,6 +13,18 @@ fail() {
   exit 1
 }
 
+# A system's own Java trusts the authorities that were added to the system, such as a company proxy's. conda's does not.
+trust_local_authorities() {
+  local store=$1/lib/security/cacerts
+  [ -f "$store" ] || return 0
+  # It is a hard link into conda's cache.
+  cp "$store" "$store.own" && mv "$store.own" "$store"
+  for file in /usr/local/share/ca-certificates/*.crt /etc/pki/ca-trust/source/anchors/*; do
+    [ ! -f "$file" ] ||
+      "$1/bin/keytool" -importcert -noprompt -cacerts -storepass changeit -alias "$file" -file "$file" &>/dev/null || true
+  done
+}
+
 if [ -n "${JAVA_HOME:-}" ]; then
   works "$JAVA_HOME/bin/java" || fail "there is none in JAVA_HOME, $JAVA_HOME. Set it to one, or unset it."
   exit
@@ -25,7 +37,7 @@ by_hand="Install it with 'sudo apt install openjdk-17-jre-headless' or 'brew ins
 if conda=$(command -v micromamba || command -v mamba || command -v conda); then
   echo "Installing Java 17 from conda-forge into $1." >&2
   "$conda" create --yes --quiet --prefix "$venv/openjdk" --override-channels --channel conda-forge openjdk=17 >&2 &&
-    home=$venv/openjdk/lib/jvm
+    home=$venv/openjdk/lib/jvm && trust_local_authorities "$home"
 elif command -v brew >/dev/null; then
   echo "Installing Java 17 with Homebrew." >&2
   brew install --quiet openjdk@17 >&2 && home=$(brew --prefix openjdk@17)
