@@ -1,8 +1,8 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from isogloss.corpus.cleaning import split_post
+from isogloss.corpus.cleaning import LINK, _blocks, _may_hold_link, _parsed_blocks, split_post, wording_of
 
 
 @pytest.mark.parametrize(
@@ -58,6 +58,26 @@ def test_plain_text_stays_as_typed(text):
 def test_a_break_ends_a_sentence_of_plain_text(gap):
     pieces = split_post(f"what a film{gap}see it\ntwice", 3, 100, is_markdown=False)
     assert [piece.text for piece in pieces] == ["what a film", "see it twice"]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from([*"ab  \n\n\n1.)-+=#^!:(]\xa0\x0c\u2028", "    ", "\n\n"]), max_size=12).map("".join))
+def test_the_way_around_the_parser_gives_the_parsers_paragraphs(body):
+    def words(blocks):
+        return [block.dropped or block.text.split() for block in blocks if block.dropped or block.text.split()]
+
+    assert words(_blocks(body)) == words(_parsed_blocks(body))
+
+
+@pytest.mark.parametrize("link", ["http://a.b", "WWW.example", "a.be/x", "a@b.example"])
+def test_no_kind_of_link_is_passed_over(link):
+    assert LINK.fullmatch(link)
+    assert _may_hold_link(link)
+
+
+def test_repeats_differ_only_in_case_and_marks():
+    assert wording_of("It's well-known, 2 say.") == wording_of("its WELL known — 2 say_") != wording_of("it's known")
+    assert wording_of("Él vino") == wording_of("¡él vino!") != wording_of("l vino")
 
 
 def test_another_language_is_named():

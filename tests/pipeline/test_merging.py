@@ -20,6 +20,7 @@ def test_copies_become_one_and_namesakes_stay_apart(job):
         REDDITS | {"id": "gone", "body": "[deleted]", "source": "b"},
         REDDITS | {"id": "held", "body": "filtered", "source": "a"},
         REDDITS | {"id": "held", "body": "[removed]", "source": "crawl"},
+        REDDITS | {"id": "once", "body": "alone", "source": "b"},
         # Two exports of titled reviews, each numbered from 1.
         review | {"author_id": "bob", "body": "Fine. A good stay.", "source": "a"},
         review | {"author_id": "cat", "body": "Poor. A bad stay.", "source": "b"},
@@ -27,13 +28,13 @@ def test_copies_become_one_and_namesakes_stay_apart(job):
     posts = job.tables.frame("comments", copies)
     deletions = posts.where(F.col("body").startswith("[")).select("id", "created_at", "body")
     posts = merging.without_deleted_text(posts, deletions)
-    judged = merging.with_outcomes(
-        posts.withColumns({"is_wanted": F.lit(True), "is_forgotten": F.lit(False)}), 2
-    ).collect()
+    posts = posts.withColumns({"is_wanted": F.lit(True), "is_forgotten": F.lit(False)})
+    judged = merging.with_outcomes(posts, merging.repeated_ids(posts)).collect()
     assert {row.id: (row.body, row.source) for row in judged if row.outcome == "kept"} == {
         "edited": ("first", "a"),
         "gone": ("[deleted]", "a"),
         "held": ("[removed]", "crawl"),
+        "once": ("alone", "b"),
         "t3_1": ("Fine. A good stay.", "a"),
         "t3_1~2": ("Poor. A bad stay.", "b"),
     }

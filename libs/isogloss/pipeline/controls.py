@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from isogloss.config.sections import SIDES, SUBREDDIT, THREAD, YEAR
 from isogloss.errors import UserError
-from isogloss.pipeline.spark.caches import cached
+from isogloss.pipeline.spark.cutoffs import cutoffs, is_within
 from isogloss.pipeline.stage import Job
 
 # Unasked, the subreddit is held fixed if this share of each side's sentences has a match there.
@@ -29,19 +29,31 @@ def matched(sentences: DataFrame) -> DataFrame:
     return sentences.where("matched is not false")
 
 
-def controlled(job: Job, sentences: DataFrame, comments: DataFrame, sizes: dict[str, int], least: int) -> Controlled:
+def with_strata(job: Job, posts: DataFrame) -> DataFrame:
+    """Adds `stratum`, and `known`, which has a bit set for each control that the post has a value of."""
+    values = [_value(name, job.settings.groups.control_columns).cast("string") for name in _controls(job)]
+    known = sum((value.isNotNull().cast("bigint") * 2**at for at, value in enumerate(values)), F.lit(0).cast("bigint"))
+    stratum = F.xxhash64(F.to_json(F.array(*values))) if values else F.lit(None).cast("bigint")
+    return posts.withColumns({"stratum": stratum, "known": known})
+
+
+def controlled(job: Job, sentences: DataFrame, sizes: dict[str, int], least: int) -> Controlled:
     """`sizes` are the sides' numbers of sentences. A control must leave each side `least` of them to compare."""
-    groups = job.settings.groups
     plain = Controlled(sentences.withColumns({"stratum": F.lit(None), "matched": F.lit(True)}), [])
-    is_asked = groups.control is not None
-    controls = [SUBREDDIT] * (groups.by != "subreddit") if groups.control is None else groups.control
+    is_asked, controls = job.settings.groups.control is not None, _controls(job)
     if not controls:
         return plain
-    values = {name: _value(name, groups.control_columns).cast("string") for name in controls}
-    posts = comments.select(F.col("id").alias("comment_id"), F.array(*values.values()).alias("values"))
-    rows = sentences.join(posts, "comment_id", "left").withColumn("stratum", F.xxhash64(F.to_json("values")))
-    known = [F.count(F.get("values", at)) for at in range(len(controls))]
-    varies, *counts = rows.agg(F.min("stratum") < F.max("stratum"), *known).collect()[0]
+    strata = sentences.groupBy("stratum", "known").agg(*(F.count_if(F.col("side") == s).alias(s) for s in SIDES))
+    strata = job.tables.saved(strata)
+    # In each stratum, the side that has more than its share of the corpus is thinned at random.
+    odds = sizes["target"] / sizes["reference"]
+    allowed = {"target": F.round(F.col("reference") * odds), "reference": F.round(F.col("target") / odds)}
+    limits = {side: F.least(F.col(side), allowed[side].cast("bigint")) for side in SIDES}
+    known = [
+        F.sum((F.col("target") + F.col("reference")) * F.getbit("known", F.lit(at))) for at in range(len(controls))
+    ]
+    figures = strata.agg(F.count("*") > 1, *known, *(F.sum(limits[side]).alias(side) for side in SIDES)).collect()[0]
+    varies, *counts = figures[: -len(SIDES)]
     total = sum(sizes.values())
     for name, count in zip(controls, counts, strict=True):
         if is_asked and total - count > MOST_UNKNOWN * total:
@@ -52,8 +64,7 @@ def controlled(job: Job, sentences: DataFrame, comments: DataFrame, sizes: dict[
     if not varies:
         return plain
 
-    rows = _with_matches(job, rows, sizes["target"] / sizes["reference"]).transform(cached)
-    left = dict(map(tuple, rows.groupBy("side").agg(F.count_if("matched")).collect()))
+    left = {side: figures[side] for side in SIDES}
     if not is_asked and any(left[side] < max(least, SHARED_ENOUGH * sizes[side]) for side in SIDES):
         return plain
     if (fewest := min(left.values())) < least:
@@ -61,7 +72,12 @@ def controlled(job: Job, sentences: DataFrame, comments: DataFrame, sizes: dict[
             f"The sides hardly meet in any {' and '.join(controls)}: with that held fixed, one has {fewest:,} "
             f"sentences to compare, and needs {least}. Choose a groups.control that both share, or set it to none."
         )
-    return Controlled(rows, controls, sum(left.values()) / total)
+    return Controlled(_with_matches(job, sentences, strata, limits), controls, sum(left.values()) / total)
+
+
+def _controls(job: Job) -> list[str]:
+    groups = job.settings.groups
+    return [SUBREDDIT] * (groups.by != "subreddit") if groups.control is None else groups.control
 
 
 def _value(control: str, columns: list[str]) -> Column:
@@ -71,10 +87,8 @@ def _value(control: str, columns: list[str]) -> Column:
     return F.coalesce(own, F.year("created_at").cast("string")) if control == YEAR else own
 
 
-def _with_matches(job: Job, rows: DataFrame, odds: float) -> DataFrame:
-    """In each stratum, the side that has more than its share of the corpus is thinned at random."""
-    is_target = F.col("side") == "target"
-    strata = rows.groupBy("stratum").agg(F.count_if(is_target).alias("targets"), F.count_if(~is_target).alias("others"))
-    allowed = F.when(is_target, F.col("others") * odds).otherwise(F.col("targets") / odds)
-    order = Window.partitionBy("stratum", "side").orderBy(job.shuffled("matching", "sentence_id"), "sentence_id")
-    return rows.join(strata, "stratum", "inner").withColumn("matched", F.row_number().over(order) <= F.round(allowed))
+def _with_matches(job: Job, rows: DataFrame, strata: DataFrame, limits: dict[str, Column]) -> DataFrame:
+    draw, among = job.shuffled("matching", "sentence_id"), ["stratum", "side"]
+    target, reference = (strata.select("stratum", F.lit(s).alias("side"), limits[s].alias("limit")) for s in SIDES)
+    cut = job.tables.saved(cutoffs(rows, draw, among, target.union(reference)).drop("limit"))
+    return rows.join(cut, among, "left").withColumn("matched", is_within(draw))

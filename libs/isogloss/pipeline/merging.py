@@ -68,14 +68,31 @@ def without_deleted_text(posts: DataFrame, deletions: DataFrame) -> DataFrame:
     return posts.join(notices, ["id", "created_at"], "left").withColumn("body", F.coalesce("notice", "body"))
 
 
-def with_outcomes(posts: DataFrame, partitions: int) -> DataFrame:
-    """From posts with `is_wanted` and `is_forgotten`. Which copy is kept does not depend on when each was read."""
+def repeated_ids(posts: DataFrame) -> DataFrame:
+    return posts.groupBy("id").count().where("count > 1").select("id")
+
+
+def with_outcomes(posts: DataFrame, repeated: DataFrame | None) -> DataFrame:
+    """From posts with `is_wanted` and `is_forgotten`. Only those with a `repeated` id need to be sorted."""
+    alone = posts.withColumn("outcome", F.coalesce(_barred(F.col("is_forgotten")), F.lit(KEPT)))
+    if repeated is None:
+        return alone
+    copies = _among_copies(posts.join(repeated, "id", "semi")).select(*alone.columns)
+    return alone.join(repeated, "id", "anti").unionByName(copies)
+
+
+def _barred(is_forgotten: Column) -> Column:
+    return F.when(is_forgotten, FORGOTTEN).when(~F.col("is_wanted"), NO_GROUP)
+
+
+def _among_copies(posts: DataFrame) -> DataFrame:
+    """Which copy is kept does not depend on when each was read."""
     # The fullest copy is kept. A file's comes before the crawl's, which is still at hand if the file is left out.
     # But a removal is kept as the crawl's, so that the text is back once the crawl sees it again.
     order = (~F.col("may_return"), ~from_reddit(), F.col("source") == CRAWL, "source", "line")
-    matched = posts.repartition(partitions, "id").withColumn("sameness", _sameness_among_copies())
+    matched = posts.repartition("id").withColumn("sameness", _sameness_among_copies())
     is_forgotten = F.max("is_forgotten").over(Window.partitionBy("id", "sameness"))
-    marked = matched.withColumn("barred", F.when(is_forgotten, FORGOTTEN).when(~F.col("is_wanted"), NO_GROUP))
+    marked = matched.withColumn("barred", _barred(is_forgotten))
     copies = Window.partitionBy("id", "sameness", "barred")
     is_first = F.row_number().over(copies.orderBy(*order)) == 1
     judged = marked.withColumns(

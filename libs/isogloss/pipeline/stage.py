@@ -91,6 +91,6 @@ def counts_by(rows: DataFrame, column: str) -> dict[Any, int]:
     return {row[0]: row[1] for row in rows.groupBy(column).count().collect()}
 
 
-def looked_up(column: str, mapping: Mapping[str, str | None]) -> Column:
-    pairs = (F.lit(item).cast("string") for item in chain.from_iterable(mapping.items()))
+def looked_up(column: str, mapping: Mapping[str, str | int | None], kind: str = "string") -> Column:
+    pairs = chain.from_iterable((F.lit(key).cast("string"), F.lit(value).cast(kind)) for key, value in mapping.items())
     return F.try_element_at(F.create_map(*pairs), F.col(column))

@@ -3,8 +3,9 @@ import unicodedata
 from collections import Counter
 
 import pandas as pd
+from pyspark.sql import functions as F
 
-from isogloss.pipeline.counting.runs import frequent_runs, occurrences, tokenized, with_offsets
+from isogloss.pipeline.counting.runs import Thinning, frequent_runs, occurrences, surface, tokenized
 from isogloss.words import TOKEN, tokens_of
 
 
@@ -29,6 +30,7 @@ def test_spark_and_python_cut_the_same_tokens(spark):
     texts += ["x" * 20_000, *("".join(rng.choices(pieces, k=12)) for _ in range(2000))]
     found = tokenized(spark.createDataFrame(pd.DataFrame({"text": texts}))).collect()
     assert [tuple(word.strip() for word in row.words) for row in found] == list(map(tokens_of, texts))
+    assert [row.token_count for row in found] == [len(row.words) for row in found]
     assert tokens_of("Jose\u0301's co\xadop can't\xa0go") == ("Jose\u0301", "'s", "co\xadop", "can't", "go")
 
 
@@ -46,8 +48,23 @@ def test_pruning_finds_the_runs_that_counting_all_of_them_does(job):
 def test_occurrences_of_any_length_have_the_offsets_that_python_gives(spark):
     texts, sentences = sentences_of(spark, 200)
     wanted = ["a-b", "a - b", "sam", "é", "sam's sam's sam's sam", "sam sam", "sam sam sam"]
-    found = with_offsets(occurrences(spark.createDataFrame(pd.DataFrame({"expression": wanted})), sentences))
+    found = occurrences(spark.createDataFrame(pd.DataFrame({"expression": wanted})), sentences)
     spans = [(text, text[start:end].lower(), start, end) for text in texts for start, end in every_run(text, 7)]
     rows = sorted(map(tuple, found.select("text", "expression", "start_char", "end_char").collect()))
     assert rows == sorted(span for span in spans if span[1] in wanted)
     assert {row[1] for row in rows} == set(wanted) - {"a - b"}
+
+
+def test_thinning_keeps_the_sentences_drawn_under_an_expressions_chance(spark):
+    sentences = spark.createDataFrame([("tea or tea time", n) for n in range(9)], "text string, drawn int")
+    wanted = spark.createDataFrame([("tea", 1), ("tea time", 2), ("or", 0)], "expression string, most int")
+    found = occurrences(wanted, sentences, Thinning(F.col("most"), F.col("drawn"))).select("expression", "drawn")
+    assert sorted(map(tuple, found.collect())) == [("tea", 0), ("tea", 0), ("tea time", 0), ("tea time", 1)]
+
+
+def test_any_spaces_between_words_are_as_one(spark):
+    sentences = tokenized(
+        spark.createDataFrame([("Tea,\tor  TEA\xa0 time",), ("",), ("tea",), ("time",)], "text string")
+    )
+    found = occurrences(spark.createDataFrame([("tea time",), ("tea, or",)], "expression string"), sentences)
+    assert sorted(map(tuple, found.select(surface(), "position").collect())) == [("TEA\xa0 time", 3), ("Tea,\tor", 0)]

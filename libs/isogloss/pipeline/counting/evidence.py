@@ -1,10 +1,20 @@
 """Each side's use of an expression, by uses and by authors."""
 
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from isogloss.config.sections import SIDES, Scoring
-from isogloss.pipeline.counting.runs import occurrences, surface
+from isogloss.pipeline.counting.batches import BATCH_ROWS, Batches, map_people
+from isogloss.pipeline.counting.cells import uses_in_cells
+from isogloss.pipeline.counting.runs import listed
+from isogloss.pipeline.counting.tokens import Found, Lexicon, Tokens
+from isogloss.pipeline.spark.caches import cached
 
 # The Dirichlet prior is the two sides' pooled usage, at this share of its size.
 PRIOR_WEIGHT = 0.1
@@ -12,54 +22,45 @@ PRIOR_WEIGHT = 0.1
 PARTS = 10**9
 MIN_USES_FOR_CAPITALS = 3
 LEAST_SHARE = 1e-6
+# What is summed for each expression.
+TALLIES = (
+    *(f"{side}_{name}" for side in SIDES for name in ("count", "authors", "weight")),
+    *("variance", "weighted_share", "strata", "squared_strata", "inside", "titled", "upper"),
+)
+# One of those, some places in the lexicon, and what each adds.
+Tally = tuple[str, np.ndarray, np.ndarray | int]
 
 
 def by_side(expressions: DataFrame, sentences: DataFrame) -> DataFrame:
     """Each side's counts and authors, the share of the target's authors that chance would give, and capitals.
 
     The effective authors are Mantel and Haenszel's: an author weighs as much as the other side's share of like authors.
-    `sentences` are tokenized. If they are partitioned by author, no occurrence is shuffled.
+    `sentences` are tokenized.
     """
-    people = sentences.join(_expected_shares(sentences), "author_id", "inner")
-    people = people.withColumn("expected", F.element_at("expected", _stratum()))
-    found = occurrences(expressions, people).withColumns({"surface": surface(), "stratum": _stratum()})
-    # A sentence's first word has a capital whatever it is.
-    is_inside = F.col("position") > 0
-    has_capital = is_inside & (F.col("surface") != F.col("expression"))
-    in_strata = found.groupBy("author_id", "expression", "side", "stratum", "expected").agg(
-        F.count("*").alias("times"),
-        F.count_if(is_inside).alias("inside"),
-        F.count_if(has_capital & F.col("surface").rlike(r"\p{Lu}\p{Ll}")).alias("titled"),
-        F.count_if(has_capital & F.col("surface").rlike(r"\p{Lu}\.?\p{Lu}")).alias("upper"),
-    )
-    is_on, expected = {side: F.col("side") == side for side in SIDES}, F.col("expected")
-    variance = F.round(expected * (PARTS - expected) / PARTS).cast("bigint")
-    used = in_strata.groupBy("author_id", "expression", "side").agg(
-        *(F.sum(name).alias(name) for name in ("times", "inside", "titled", "upper")),
-        F.sum(F.when(is_on["target"], PARTS - expected).otherwise(expected)).alias("weight"),
-        F.sum(variance).alias("variance"),
-        F.sum(F.round(variance * expected / PARTS).cast("bigint")).alias("weighted_share"),
-        F.count_if(variance > 0).alias("strata"),
+    person, stratum = F.xxhash64("author_id", "side").alias("person"), F.coalesce("stratum", F.lit(0)).alias("stratum")
+    rows = sentences.select(person, stratum, (F.col("side") == "target").alias("is_target"), "text", "token_count")
+    cells = rows.groupBy("person", "stratum", "is_target").agg(F.sum("token_count").alias("size")).transform(cached)
+    sizes = dict(map(tuple, cells.groupBy("is_target").sum("size").collect()))
+    # A join would shuffle the text twice.
+    rows = _with_expected_shares(cells).unionByName(rows.drop("token_count"), allowMissingColumns=True)
+    columns = ", ".join(f"{name} bigint" for name in TALLIES)
+    entries = listed(expressions)
+    used = map_people(
+        rows if len(entries) else rows.limit(0), f"expression string, {columns}", partial(_tallied, entries)
     )
     inside = F.when(F.sum("inside") >= MIN_USES_FOR_CAPITALS, F.sum("inside"))
     share = F.coalesce(F.try_divide(F.sum("weighted_share"), F.sum("variance")), F.lit(0.5))
     share = F.least(F.greatest(share, F.lit(LEAST_SHARE)), F.lit(1 - LEAST_SHARE))
     # An author who uses it in several strata is still one author (Kish's design effect).
-    design_effect = F.coalesce(F.try_divide(F.sum(F.col("strata") ** 2), F.sum("strata")), F.lit(1))
+    design_effect = F.coalesce(F.try_divide(F.sum("squared_strata"), F.sum("strata")), F.lit(1))
     usual_weight = {"target": PARTS * (1 - share), "reference": PARTS * share}
-
-    def total(column: str, side: str) -> Column:
-        return F.sum(F.when(is_on[side], F.col(column)).otherwise(0))
-
     counts = used.groupBy("expression").agg(
-        *(total("times", side).alias(f"{side}_count") for side in SIDES),
-        *(F.count_if(is_on[side]).alias(f"{side}_authors") for side in SIDES),
-        *((total("weight", side) / usual_weight[side] / design_effect).alias(f"{side}_effective") for side in SIDES),
+        *(F.sum(f"{side}_{name}").alias(f"{side}_{name}") for name in ("count", "authors") for side in SIDES),
+        *((F.sum(f"{side}_weight") / usual_weight[side] / design_effect).alias(f"{side}_effective") for side in SIDES),
         share.alias("expected_share"),
         *((F.sum(name) / inside).alias(f"{name}_share") for name in ("titled", "upper")),
     )
-    sizes = dict(map(tuple, sentences.groupBy("side").agg(F.sum(F.size("words"))).collect()))
-    return counts.withColumn("log_odds_z", _log_odds_z(sizes["target"], sizes["reference"]))
+    return counts.withColumn("log_odds_z", _log_odds_z(sizes[True], sizes[False]))
 
 
 def uses() -> Column:
@@ -81,21 +82,68 @@ def is_frequent(scoring: Scoring, times: Column, authors: Column) -> Column:
     return (times >= scoring.min_count) & (authors >= min(scoring.min_authors, scoring.min_count))
 
 
-def _stratum() -> Column:
-    return F.coalesce("stratum", F.lit(0))
-
-
-def _expected_shares(sentences: DataFrame) -> DataFrame:
+def _with_expected_shares(cells: DataFrame) -> DataFrame:
     """For each of an author's strata, the target's share of the authors who write about as much in it.
 
     One who writes more uses more of everything.
     """
-    band = F.floor(F.log2(F.sum(F.size("words")))).alias("band")
-    people = sentences.groupBy("author_id", "side", _stratum().alias("stratum")).agg(band)
-    share = F.count_if(F.col("side") == "target") / F.count("*")
-    bands = people.groupBy("stratum", "band").agg(F.round(PARTS * share).cast("bigint").alias("expected"))
-    own = people.join(bands, ["stratum", "band"], "inner").groupBy("author_id")
-    return own.agg(F.map_from_entries(F.collect_list(F.struct("stratum", "expected"))).alias("expected"))
+    cells = cells.where("size > 0").withColumn("band", F.floor(F.log2("size")))
+    share = F.count_if("is_target") / F.count("*")
+    bands = cells.groupBy("stratum", "band").agg(F.round(PARTS * share).cast("bigint").alias("expected"))
+    return cells.join(bands, ["stratum", "band"], "inner").drop("size", "band")
+
+
+def _tallied(expressions: pa.Array, tables: Iterator[pa.Table]) -> Batches:
+    lexicon, totals = Lexicon.of_expressions(expressions), {name: np.zeros(len(expressions), int) for name in TALLIES}
+    for table in tables:
+        cut = Tokens(table["text"])
+        found = lexicon.find(cut)
+        for name, entries, values in chain(_of_capitals(cut, found), _of_authors(table, cut, found)):
+            np.add.at(totals[name], entries, values)
+    used = np.flatnonzero(totals["target_count"] + totals["reference_count"])
+    columns = {"expression": expressions.take(used)} | {name: total[used] for name, total in totals.items()}
+    yield from pa.table(columns).to_batches(BATCH_ROWS)
+
+
+def _of_capitals(cut: Tokens, found: Found) -> Iterator[Tally]:
+    # A sentence's first word has a capital whatever it is.
+    entry, start, length = (column[~cut.is_first[found.start]] for column in found)
+
+    def within(marks: np.ndarray, span: int = 1) -> np.ndarray:
+        """Whether the run holds a marked token, and so many from there on."""
+        before = np.r_[0, marks.cumsum(dtype=np.int32)]
+        return before[start + np.maximum(length - span + 1, 0)] > before[start]
+
+    is_joined = ~cut.is_spaced
+    is_stop, is_initial = is_joined & cut.matching(r"^\.$"), is_joined & cut.matching(r"^\p{Lu}")
+    is_dotted = cut.matching(r"\p{Lu}$") & np.roll(is_stop, -1) & np.roll(is_initial, -2)
+    yield "inside", entry, 1
+    yield "titled", entry[within(cut.matching(r"\p{Lu}\p{Ll}"))], 1
+    yield "upper", entry[within(cut.matching(r"\p{Lu}\p{Lu}")) | within(is_dotted, 3)], 1
+
+
+def _of_authors(table: pa.Table, cut: Tokens, found: Found) -> Iterator[Tally]:
+    """A cell is an author in a stratum. Beside its sentences it has one row with no text, which has `expected`."""
+    used = uses_in_cells(table.select(["person", "stratum", "is_target"]).to_pandas(use_threads=False), cut, found)
+    expected = np.zeros(len(used.cells), int)
+    np.add.at(expected, used.cell_of_row, table["expected"].fill_null(0).to_numpy())
+    variance = _rounded(expected * (PARTS - expected) / PARTS)
+    weighted_share = _rounded(variance * expected / PARTS)
+
+    entry, cell, times, firsts = used.entry, used.cell, used.times, used.firsts
+    strata, is_targets = used.by_person((variance > 0)[cell]), used.of("is_target")
+    yield "variance", entry, variance[cell]
+    yield "weighted_share", entry, weighted_share[cell]
+    yield "strata", entry[firsts], strata
+    yield "squared_strata", entry[firsts], strata**2
+    for side, is_on, weight in [("target", is_targets, PARTS - expected), ("reference", ~is_targets, expected)]:
+        yield f"{side}_count", entry, times * is_on
+        yield f"{side}_weight", entry, weight[cell] * is_on
+        yield f"{side}_authors", entry[firsts], is_on[firsts].astype(int)
+
+
+def _rounded(values: np.ndarray) -> np.ndarray:
+    return np.floor(values + 0.5).astype(int)
 
 
 def _log_odds_z(target_size: int, reference_size: int) -> Column:

@@ -16,6 +16,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pyspark import TaskContext
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -74,6 +75,22 @@ def map_chunks(job: Job, rows: DataFrame, work: Work, function: RowFunction) -> 
         result = ordered.mapInArrow(run, work.schema).transform(cached)
         result.count()
     return result
+
+
+def map_batches(
+    job: Job, rows: DataFrame, work: Work, function: Callable[[pa.RecordBatch], pa.RecordBatch]
+) -> DataFrame:
+    """As `map_chunks`, for work whose results do not depend on the batch. The rows stay where they are."""
+    partitions = job.settings.runtime.partitions
+    with metered(job.workspace, work.title, rows.count(), work.unit) as meter:
+
+        def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            done, task = 0, TaskContext.get()
+            for batch in batches:
+                yield function(batch)
+                meter.report(task.partitionId() if task else 0, done := done + len(batch))
+
+        return job.tables.saved((rows.repartition(partitions) if partitions else rows).mapInArrow(run, work.schema))
 
 
 def map_groups(rows: DataFrame, key: tuple[str, ...], columns: str, function: RowFunction) -> DataFrame:

@@ -11,8 +11,7 @@ from isogloss.languages import language_of
 from isogloss.languages.language import Language
 from isogloss.listing import SIGNIFICANCE, top_expressions
 from isogloss.pipeline.counting.evidence import by_side, is_frequent, users, uses
-from isogloss.pipeline.counting.runs import by_author, frequent_runs
-from isogloss.pipeline.spark.caches import cached
+from isogloss.pipeline.counting.runs import frequent_runs, tokenized
 from isogloss.pipeline.spark.chunks import map_whole
 from isogloss.pipeline.stage import Job, Output, Stage
 from isogloss.workspace.schemas import ddl
@@ -21,14 +20,14 @@ SHOWN_EARLY = 10
 
 
 def build(job: Job, sentences: DataFrame) -> Output:
-    scoring, rows = job.settings.scoring, by_author(sentences.select("author_id", "side", "stratum", "text"))
+    scoring, rows = job.settings.scoring, tokenized(sentences)
     counted = by_side(frequent_runs(rows, scoring.min_count, scoring.max_runs, job.tables.saved), rows)
     table = map_whole(
         counted.where(is_frequent(scoring, uses(), users())),
         ddl(TABLE),
         partial(_annotated, language_of(job.settings.language)),
     )
-    table = table.transform(cached)
+    table = job.tables.saved(table)
     runs, backed = table.agg(F.count("*"), F.count_if(F.col("q_value") < SIGNIFICANCE)).collect()[0]
     metrics = {"frequent runs": runs, f"runs with q under {SIGNIFICANCE}": backed}
     summary = f"{runs:,} frequent runs of words; the sides' authors differ in {backed:,}."

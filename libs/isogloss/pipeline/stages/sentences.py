@@ -1,19 +1,21 @@
 """Stage 3: clean sentences, each once, with no author dominating, split by author."""
 
 from collections import Counter
-from collections.abc import Iterator
 from functools import partial
 
-from pyspark.sql import Column, DataFrame, Window
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from isogloss.config.sections import SIDES, Sentences, Settings
-from isogloss.corpus.cleaning import BOT, LINK_DROPPED, WHOLE_POST, Piece, not_in, split_post
+from isogloss.corpus.cleaning import BOT, LINK_DROPPED, WHOLE_POST, Piece, not_in, split_post, wording_of
 from isogloss.errors import UserError
-from isogloss.pipeline.controls import MATCHED_METRIC, controlled
-from isogloss.pipeline.spark.caches import cached
-from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
-from isogloss.pipeline.stage import Job, Output, Stage, counts_by
+from isogloss.pipeline.controls import MATCHED_METRIC, controlled, with_strata
+from isogloss.pipeline.spark.chunks import Work, map_batches
+from isogloss.pipeline.spark.cutoffs import cutoffs, is_within
+from isogloss.pipeline.spark.tables import arrow_schema
+from isogloss.pipeline.stage import Job, Output, Stage, looked_up
 from isogloss.pipeline.stages.ingest import with_markdown_known
 from isogloss.results import CONTROL_METRIC
 
@@ -21,15 +23,13 @@ MIN_SENTENCES = 200
 MIN_AUTHORS = 20
 # With fewer test authors a side, no result could stand out from chance.
 MIN_HELD_OUT_AUTHORS = 5
-CLEANING = Work(
-    "cleaning",
-    "posts",
-    key=("id",),
-    schema="sentence_id string, comment_id string, author_id string, side string, text string, dropped string, "
-    "language string, is_first boolean",
-)
+OF_POST = "comment_id string, author_id string, side string, stratum bigint, known bigint"
+OF_PIECE = "place int, text string, dropped string, language string, wording bigint"
+CLEANING = Work("cleaning", "posts", key=("comment_id",), schema=f"{OF_POST}, {OF_PIECE}")
 # A reason for dropping or None, a language, the number of such pieces, and how many of them begin a post.
 Tally = tuple[str | None, str | None, int, int]
+# For each side, its numbers of sentences and of authors.
+Sizes = dict[str, tuple[int, int]]
 REPEAT, OVER_CAP = "repeat", "over the author's cap"
 FOREIGN_MEND = "If that is the one to study, set language to its ISO code"
 MENDS = {
@@ -42,31 +42,33 @@ MENDS = {
 
 
 def build(job: Job, comments: DataFrame, authors: DataFrame) -> Output:
-    sides = authors.where(F.col("side").isNotNull()).select("author_id", "side")
-    posts = with_markdown_known(comments).select("id", "author_id", "body", "is_bot", "is_markdown")
-    posts = posts.join(sides, "author_id", "inner")
-    pieces = map_chunks(job, posts, CLEANING, partial(_clean, job.settings.sentences, job.settings.language))
-    tallies = pieces.groupBy("side", "dropped", "language").agg(F.count("*"), F.count_if("is_first")).collect()
-    distinct = _without_repeats(job, pieces.where(F.col("dropped").isNull())).transform(cached)
-    sentences = _split_by_author(job, _capped(job, distinct)).transform(cached)
-
-    counted = sentences.groupBy("side").agg(F.count("*"), F.count_distinct("author_id")).collect()
-    sizes = dict.fromkeys(SIDES, (0, 0)) | {side: (rows, people) for side, rows, people in counted}
-    unrepeated = counts_by(distinct, "side")
+    """The text is written once and read once. Each choice reads a few narrow columns, and leaves a small table."""
+    posts = with_strata(job, with_markdown_known(comments)).withColumnRenamed("id", "comment_id")
+    posts = posts.join(authors.where(F.col("side").isNotNull()).select("author_id", "side"), "author_id", "inner")
+    posts = posts.select(*arrow_schema(OF_POST).names, "body", "is_bot", "is_markdown")
+    pieces = map_batches(job, posts, CLEANING, partial(_clean, job.settings.sentences, job.settings.language))
+    pieces = pieces.withColumn("sentence_id", F.concat_ws(":", "comment_id", "place"))
+    tallies = pieces.groupBy("side", "dropped", "language").agg(F.count("*"), F.count_if(F.col("place") == 0)).collect()
+    distinct = _without_repeats(job, pieces.where(F.col("dropped").isNull()))
+    people = _people(job, distinct)
+    written = _sizes(people)
+    sentences, people = _capped(job, distinct, people, written)
+    sizes = _sizes(people)
     outcomes: Counter[str] = Counter()
     for side, (rows, _) in sizes.items():
         own = [tally[1:] for tally in tallies if tally.side == side]
-        outcomes.update(checked_drops(job.settings, side, own, unrepeated.get(side, 0), rows))
-    for side, (rows, people) in sizes.items():
-        if rows < MIN_SENTENCES or people < MIN_AUTHORS:
+        outcomes.update(checked_drops(job.settings, side, own, written[side][0], rows))
+    for side, (rows, writers) in sizes.items():
+        if rows < MIN_SENTENCES or writers < MIN_AUTHORS:
             raise UserError(
                 f"Too little text: the {side} side ({job.settings.groups.side(side).name}) has {rows:,} usable "
-                f"sentences by {people:,} authors, and needs {MIN_SENTENCES} by {MIN_AUTHORS}. Name more files too."
+                f"sentences by {writers:,} authors, and needs {MIN_SENTENCES} by {MIN_AUTHORS}. Name more files too."
             )
     metrics = {f"{side} sentences": sizes[side][0] for side in SIDES}
     metrics |= {f"dropped: {reason}": count for reason, count in sorted(outcomes.items())}
     summary = ", ".join(f"{sizes[side][0]:,} {job.settings.groups.side(side).name} sentences" for side in SIDES)
-    sentences, controls, share = controlled(job, sentences, comments, {s: sizes[s][0] for s in SIDES}, MIN_SENTENCES)
+    sentences, controls, share = controlled(job, sentences, {side: sizes[side][0] for side in SIDES}, MIN_SENTENCES)
+    sentences = sentences.join(_splits(job, people, sizes), "author_id", "inner")
     if controls:
         summary += f". Held fixed: {', '.join(controls)}; the models learn from the {share:.0%} that are matched"
     held = {CONTROL_METRIC + name: 1.0 for name in controls} | {MATCHED_METRIC: share}
@@ -98,43 +100,65 @@ def checked_drops(settings: Settings, side: str, tallies: list[Tally], unrepeate
     return dict(dropped)
 
 
-def _clean(limits: Sentences, language: str, posts: list[Row]) -> Iterator[Row]:
-    for post in posts:
-        pieces = [Piece(None, BOT)]
-        if not post["is_bot"]:
-            pieces = split_post(post["body"], limits.min_words, limits.max_words, post["is_markdown"], language)
-        for place, piece in enumerate(pieces):
-            ids = {"sentence_id": f"{post['id']}:{place}", "comment_id": post["id"]}
-            yield post | piece._asdict() | ids | {"is_first": place == 0}
-
-
-def _place_among(job: Job, partition: str | Column, purpose: str, key: str) -> Column:
-    """From 1, in a random order."""
-    return F.row_number().over(Window.partitionBy(partition).orderBy(job.shuffled(purpose, key), key))
+def _clean(limits: Sentences, language: str, posts: pa.RecordBatch) -> pa.RecordBatch:
+    found = [
+        [Piece(None, BOT)] if is_bot else split_post(body, limits.min_words, limits.max_words, is_markdown, language)
+        for body, is_bot, is_markdown in zip(
+            *posts.select(["body", "is_bot", "is_markdown"]).to_pydict().values(), strict=True
+        )
+    ]
+    places = [place for pieces in found for place in range(len(pieces))]
+    texts, reasons, languages = zip(*(piece for pieces in found for piece in pieces), strict=True)
+    wordings = [text and wording_of(text) for text in texts]
+    owners = posts.select(arrow_schema(OF_POST).names).take(np.repeat(np.arange(len(found)), list(map(len, found))))
+    return pa.record_batch(
+        [*owners.columns, places, texts, reasons, languages, wordings], arrow_schema(CLEANING.schema)
+    )
 
 
 def _without_repeats(job: Job, sentences: DataFrame) -> DataFrame:
-    wording = F.regexp_replace(F.lower("text"), r"[^\p{L}\p{N}]+", "")
-    return sentences.withColumn("copy", _place_among(job, wording, "repeat", "sentence_id")).where("copy = 1")
+    draw = job.shuffled("repeat", "sentence_id")
+    copies = sentences.groupBy("wording").agg(F.min(draw).alias("chosen"), F.count("*").alias("copies"))
+    repeated = job.tables.saved(copies.where("copies > 1").drop("copies"))
+    return sentences.join(repeated, "wording", "left").where(F.coalesce(draw == F.col("chosen"), F.lit(True)))
 
 
-def _capped(job: Job, sentences: DataFrame) -> DataFrame:
-    limits = job.settings.sentences
-    # Among few authors each has a large share, so twice the mean is always allowed.
-    allowed = F.greatest(F.count("*") * limits.max_author_share, 2 * F.count("*") / F.count_distinct("author_id"))
-    caps = sentences.groupBy("side").agg(F.least(allowed, F.lit(limits.max_per_author)).alias("cap"))
-    placed = sentences.withColumn("place", _place_among(job, "author_id", "cap", "sentence_id"))
-    return placed.join(F.broadcast(caps), "side", "inner").where(F.col("place") <= F.col("cap"))
-
-
-def _split_by_author(job: Job, sentences: DataFrame) -> DataFrame:
+def _people(job: Job, sentences: DataFrame) -> DataFrame:
     # An author's first comment stands in for author_id, which differs with the workspace's secret.
-    people = sentences.groupBy("author_id", "side").agg(F.min("comment_id").alias("first_comment"))
-    share = F.count("*").over(Window.partitionBy("side")) * job.settings.sentences.holdout_share
-    held_out = F.greatest(F.round(share), F.lit(MIN_HELD_OUT_AUTHORS))
-    place = _place_among(job, "side", "split", "first_comment")
-    split = F.when(place <= held_out, "test").when(place <= 2 * held_out, "validation").otherwise("train")
-    return sentences.join(people.select("author_id", split.alias("split")), "author_id", "inner")
+    figures = F.count("*").alias("sentences"), F.min("comment_id").alias("first_comment")
+    return job.tables.saved(sentences.groupBy("author_id", "side").agg(*figures))
+
+
+def _sizes(people: DataFrame) -> Sizes:
+    counted = people.groupBy("side").agg(F.sum("sentences"), F.count("*")).collect()
+    return dict.fromkeys(SIDES, (0, 0)) | {side: (rows, writers) for side, rows, writers in counted}
+
+
+def _capped(job: Job, sentences: DataFrame, people: DataFrame, sizes: Sizes) -> tuple[DataFrame, DataFrame]:
+    """The sentences that stay, and their authors."""
+    limits, draw = job.settings.sentences, job.shuffled("cap", "sentence_id")
+    # Among few authors each has a large share, so twice the mean is always allowed.
+    allowed = {side: max(rows * limits.max_author_share, 2 * rows / (n or 1)) for side, (rows, n) in sizes.items()}
+    cap = looked_up("side", {side: int(min(most, limits.max_per_author)) for side, most in allowed.items()}, "bigint")
+    over = people.where(F.col("sentences") > cap).select("author_id", cap.alias("limit"))
+    if over.isEmpty():
+        return sentences, people
+    theirs = sentences.join(over, "author_id", "semi")
+    cut = job.tables.saved(cutoffs(theirs, draw, ["author_id"], over).drop("limit"))
+    kept = sentences.join(cut, "author_id", "left").where(is_within(draw)).drop("cutoff")
+    return kept, people.join(over, "author_id", "anti").union(_people(job, kept.join(over, "author_id", "semi")))
+
+
+def _splits(job: Job, people: DataFrame, sizes: Sizes) -> DataFrame:
+    share, draw = job.settings.sentences.holdout_share, job.shuffled("split", "first_comment")
+    held_out = {side: max(int(writers * share + 0.5), MIN_HELD_OUT_AUTHORS) for side, (_, writers) in sizes.items()}
+    limits = [{"side": side, "limit": times * held_out[side]} for side in SIDES for times in (1, 2)]
+    found = cutoffs(people, draw, ["side"], job.spark.createDataFrame(pa.Table.from_pylist(limits))).collect()
+    cut = {(row.side, row.limit): row.cutoff for row in found}
+    test, validation = ({side: cut.get((side, times * held_out[side])) for side in SIDES} for times in (1, 2))
+    split = F.when(is_within(draw, looked_up("side", test, "bigint")), "test")
+    split = split.when(is_within(draw, looked_up("side", validation, "bigint")), "validation").otherwise("train")
+    return people.select("author_id", split.alias("split"))
 
 
 STAGE = Stage(

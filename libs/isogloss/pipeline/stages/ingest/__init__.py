@@ -23,7 +23,6 @@ from isogloss.pipeline import flairs, merging
 from isogloss.pipeline.erasure import tombstones
 from isogloss.pipeline.merging import DUPLICATE, FORGOTTEN, KEPT, NO_GROUP, OUTCOMES, REJECTED, is_gone
 from isogloss.pipeline.sources import CRAWL, HOLDERS, Source
-from isogloss.pipeline.spark.caches import cached
 from isogloss.pipeline.spark.shipping import ship
 from isogloss.pipeline.stage import Job, Output, Stage
 from isogloss.pipeline.stages.ingest import scanning
@@ -62,16 +61,20 @@ def build(job: Job) -> Output:
     seen = _flairs(job, held, surveyed)
     members = seen.where(F.col("resolved_to").isNotNull())
 
-    outdated = _outdated(job, held, members)
+    newcomers = _newcomers(job, members)
+    outdated = _outdated(job, held, members if newcomers is None else newcomers)
+    # Where a file's stored rows are all that its earlier members have, only the newcomers' are read.
+    topped_up = [source for source in outdated if newcomers is not None and _is_stored_whole(source)]
     reused = [source for source in held if source not in outdated or source.size is None]
-    found = scanning.posts(job, [source for source in job.inputs if source not in reused], members)
+    unread = [source for source in job.inputs if source not in reused and source not in topped_up]
+    found = scanning.posts(job, unread, members, topped_up, newcomers)
     # Under flair grouping the survey finds the rejects, and it is not repeated.
     earlier = _stored(job, "rejects", [source for source in held if source.by_flair or source in reused], "file")
     fresh = of_kind(surveyed.unionByName(found), Reject).select(F.col("source").alias("file"), "line", "reason")
     rejects = earlier.unionByName(fresh)
-    posts = _judged(job, reused, found, members).transform(cached)
+    posts = _judged(job, reused + topped_up, found, members)
 
-    counts = _counts(job, reused, posts, found, rejects)
+    counts = _counts(job, reused, topped_up, posts, found, rejects)
     for source in job.inputs:
         if source not in held:
             _check_rejects(job, source, counts[source.name], rejects)
@@ -96,6 +99,7 @@ def build(job: Job) -> Output:
         dict(metrics),
         summary=" ".join(filter(None, [summary, *notes])),
         sources=records,
+        # No metric, since it depends on what earlier runs left.
         timings={"files read": len(job.inputs) - len(reused)},
         content=digest(_checksum(comments), _checksum(seen.drop(*PROVENANCE).distinct())),
     )
@@ -121,21 +125,33 @@ def _flairs(job: Job, held: list[Source], surveyed: DataFrame) -> DataFrame:
     sightings = flairs.crawled_sightings(job)
     for more in (_stored(job, "flairs", held), of_kind(surveyed, Flair)):
         sightings = sightings.unionByName(more.select(*flairs.SIGHTING))
-    return flairs.resolved(job, tombstones.without_authors(job.tables, sightings)).transform(cached)
+    return job.tables.saved(flairs.resolved(job, tombstones.without_authors(job.tables, sightings)))
 
 
-def _outdated(job: Job, held: list[Source], members: DataFrame) -> list[Source]:
+def _newcomers(job: Job, members: DataFrame) -> DataFrame | None:
+    """The members whose posts have not been fetched, if the tables tell."""
+    # After a run that died between the two tables, `flairs` does not tell whose posts were fetched.
+    if (
+        not job.tables.state("flairs")
+        or job.tables.origin("flairs").fingerprint != job.tables.origin("comments").fingerprint
+    ):
+        return None
+    return members.join(job.tables.read("flairs").where(F.col("resolved_to").isNotNull()), "author_id", "left_anti")
+
+
+def _is_stored_whole(source: Source) -> bool:
+    counts = source.counts or {}
+    return source.by_flair and source.size is not None and not (source.missed or counts[DUPLICATE] or counts[FORGOTTEN])
+
+
+def _outdated(job: Job, held: list[Source], newcomers: DataFrame) -> list[Source]:
     """The files that have wanted rows beyond their stored ones."""
     before = job.tables.origin("comments")
     # A row that gave way to a copy in a file that is now changed or left out is needed after all.
     lost_a_file = bool(set(before.sources) - {source.name for source in held})
     outdated = [source for source in held if source.missed or (lost_a_file and (source.counts or {})[DUPLICATE])]
     others = [source for source in held if source.by_flair and source not in outdated]
-    # After a run that died between the two tables, `flairs` does not tell whose posts were fetched.
-    if others and job.tables.origin("flairs").fingerprint == before.fingerprint:
-        served = job.tables.read("flairs").where(F.col("resolved_to").isNotNull())
-        members = members.join(served, "author_id", "left_anti")
-    return outdated + scanning.holding(job, others, members)
+    return outdated + scanning.holding(job, others, newcomers)
 
 
 def _judged(job: Job, reused: list[Source], found: DataFrame, members: DataFrame) -> DataFrame:
@@ -150,15 +166,20 @@ def _judged(job: Job, reused: list[Source], found: DataFrame, members: DataFrame
     for more in (of_kind(found, Kept), crawled):
         posts = posts.unionByName(more.select(*columns("comments")))
 
-    deletions = posts.where(is_gone()).select("id", "created_at", "body")
-    posts = merging.without_deleted_text(posts, deletions.unionByName(scanning.indexed_deletions(job)))
-    known = members.select("author_id").distinct().withColumn("is_member", F.lit(True))
+    # Few posts have a copy or a notice. With those listed first, the text of the others is never shuffled.
+    repeated = job.tables.saved(merging.repeated_ids(posts))
+    deletions = posts.where(is_gone()).select("id", "created_at", "body").unionByName(scanning.indexed_deletions(job))
+    posts = merging.without_deleted_text(posts, job.tables.saved(deletions.join(posts, "id", "semi")))
+    known = job.tables.saved(members.select("author_id").distinct()).withColumn("is_member", F.lit(True))
     is_wanted = F.col("is_member").isNotNull()
     is_wanted |= F.col("source").isin([source.name for source in job.inputs if not source.by_flair])
     is_wanted |= (F.col("source") == CRAWL) & F.col("label").isNotNull()
     posts = posts.join(known, "author_id", "left").withColumn("is_wanted", is_wanted)
     posts = _with_formerly_forgotten(job, tombstones.marked(job.tables, posts), of_kind(found, FormerPost))
-    return merging.with_outcomes(posts, scanning.partitions(job))
+    has_copies = not repeated.isEmpty()
+    judged = merging.with_outcomes(posts, repeated if has_copies else None).select(*columns("comments"), "outcome")
+    # Without copies or erasures it is hardly more than a reading of saved rows.
+    return job.tables.saved(judged) if has_copies or job.tables.state("forgotten") else judged
 
 
 def _with_formerly_forgotten(job: Job, posts: DataFrame, formers: DataFrame) -> DataFrame:
@@ -176,7 +197,7 @@ def with_markdown_known(comments: DataFrame) -> DataFrame:
 
 
 def _counts(
-    job: Job, reused: list[Source], posts: DataFrame, found: DataFrame, rejects: DataFrame
+    job: Job, reused: list[Source], topped_up: list[Source], posts: DataFrame, found: DataFrame, rejects: DataFrame
 ) -> dict[str, Counter[str]]:
     """For each source, how many of its records met each outcome."""
     records = posts.select("source", "outcome", F.lit(1).alias("rows"))
@@ -185,9 +206,13 @@ def _counts(
     counts = {source.name: Counter(dict.fromkeys(OUTCOMES, 0)) for source in job.inputs}
     for name, outcome, rows in records.groupBy("source", "outcome").sum("rows").collect():
         counts.setdefault(name, Counter(dict.fromkeys(OUTCOMES, 0)))[outcome] += rows
-    for source in reused:
+    for source in reused + topped_up:
         own, earlier = counts[source.name], Counter(source.counts)
-        own.update({outcome: earlier[outcome] for outcome in (NO_GROUP, DUPLICATE)})
+        if source in topped_up:
+            # The reader took the stored posts for other people's.
+            own[NO_GROUP] -= earlier[KEPT]
+        else:
+            own.update({outcome: earlier[outcome] for outcome in (NO_GROUP, DUPLICATE)})
         # The rest were erased, at an earlier ingest or since.
         own[FORGOTTEN] += earlier.total() - own.total()
     return counts

@@ -1,8 +1,9 @@
 """Runs the reader over the input files on the executors, and spreads what it finds over the cores."""
 
+import heapq
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 
 import pyarrow as pa
@@ -16,7 +17,6 @@ from isogloss.corpus.selection import Extract, Kept, Selector
 from isogloss.corpus.tags import Members
 from isogloss.errors import UserError
 from isogloss.pipeline.sources import Source
-from isogloss.pipeline.spark.caches import cached
 from isogloss.pipeline.spark.chunks import MAX_DEFAULT_PARTITIONS, Row
 from isogloss.pipeline.spark.meter import metered
 from isogloss.pipeline.spark.shards import shard_rows
@@ -31,7 +31,7 @@ EXTRACTS = (
 )
 DELETIONS = "id string, created_at timestamp, body string"
 ARROW_BATCH_ROWS = 5000
-INPUT_BYTES_PER_PARTITION = 128 * 2**20
+INPUT_BYTES_PER_PARTITION = 32 * 2**20
 Find = Callable[[Selector, Source, OnBytes], Iterator[Extract]]
 
 
@@ -65,20 +65,28 @@ def holding(job: Job, sources: Sequence[Source], authors: DataFrame) -> list[Sou
         tags = workspace.index(source.key, "tags")
         return not tags.exists() or members().may_be_in(tags)
 
-    return job.spark.sparkContext.parallelize(sources, len(sources)).filter(may_hold).collect()
+    return job.spark.sparkContext.parallelize(sources, min(len(sources), partitions(job))).filter(may_hold).collect()
 
 
-def posts(job: Job, sources: Sequence[Source], authors: DataFrame) -> DataFrame:
-    """The posts of these authors, or those with a wanted label, with a count of the others."""
-    workspace = job.workspace
-    members = _shared(job, authors) if any(source.by_flair for source in sources) else None
+def posts(
+    job: Job, sources: Sequence[Source], authors: DataFrame, topped_up: Sequence[Source], newcomers: DataFrame | None
+) -> DataFrame:
+    """The posts of these authors, or those with a wanted label, with a count of the others.
+
+    Of the files that are `topped_up`, only the posts of the `newcomers`.
+    """
+    workspace, by_flair = job.workspace, [source for source in sources if source.by_flair]
+    wanted: dict[str, Callable[[], Members]] = {}
+    for own, people in [(by_flair, authors), (topped_up, newcomers)]:
+        if own and people is not None:
+            wanted |= dict.fromkeys((source.key for source in own), _shared(job, people))
 
     def find(selector: Selector, source: Source, on_bytes: OnBytes) -> Iterator[Extract]:
-        if members and source.by_flair:
+        if members := wanted.get(source.key):
             return selector.posts_of(members(), source.path, workspace.index(source.key, "tags"), on_bytes)
         return selector.labelled(source.path, on_bytes)
 
-    return _scan(job, "reading", sources, find)
+    return _scan(job, "reading", sorted([*sources, *topped_up], key=lambda source: source.name), find)
 
 
 def of_kind(extracts: DataFrame, *kinds: type) -> DataFrame:
@@ -98,21 +106,23 @@ def _shared(job: Job, authors: DataFrame) -> Callable[[], Members]:
     return partial(_read_members, job.workspace.secret(), folder)
 
 
+@lru_cache(maxsize=2)
 def _read_members(secret: bytes, folder: Location) -> Members:
     return Members(secret, ((row["author_id"], row["author_tag"]) for row in shard_rows(folder)))
 
 
 def _scan(job: Job, title: str, sources: Sequence[Source], find: Find) -> DataFrame:
-    """Read each file in a task of its own, since compressed ones cannot be split, and cache the extracts."""
+    """Read each file whole in one task, since compressed ones cannot be split, and save the extracts."""
     settings, secret, schema = job.settings, job.workspace.secret(), arrow_schema(EXTRACTS)
     if not sources:
         return job.spark.createDataFrame(schema.empty_table())
     has_forgotten = job.tables.state("forgotten") is not None
+    tasks = _packed(sources, partitions(job))
     with metered(job.workspace, title, _bytes_of(sources), "MB", 10**6) as meter:
 
         def read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             selector = Selector(settings, secret, has_forgotten)
-            for number in (number for batch in batches for number in batch["id"].to_pylist()):
+            for number in (number for batch in batches for task in batch["id"].to_pylist() for number in tasks[task]):
                 source = sources[number]
                 rows = map(partial(_row, source), find(selector, source, partial(meter.report, number)))
                 try:
@@ -121,11 +131,20 @@ def _scan(job: Job, title: str, sources: Sequence[Source], find: Find) -> DataFr
                 except UserError as error:
                     raise UserError(str(error).replace(source.address, source.name)) from None
 
-        found = job.spark.range(len(sources), numPartitions=len(sources)).mapInArrow(read, EXTRACTS)
-        # Cached as it was read, one huge file would be one partition, and every later query would start on one core.
-        result = found.repartition(partitions(job), "id", "author_id", "line").transform(cached)
-        result.count()
-    return result
+        found = job.spark.range(len(tasks), numPartitions=len(tasks)).mapInArrow(read, EXTRACTS)
+        # Saved as it was read, one huge file would be one partition, and every later query would start on one core.
+        if len(tasks) < partitions(job):
+            found = found.repartition(partitions(job), "id", "author_id", "line")
+        return job.tables.saved(found)
+
+
+def _packed(sources: Sequence[Source], count: int) -> list[list[int]]:
+    """The places of each task's files, with about as many bytes in each. A task costs more than a small file."""
+    tasks: list[tuple[int, int, list[int]]] = [(0, task, []) for task in range(min(count, len(sources)))]
+    for number, source in sorted(enumerate(sources), key=lambda placed: -(placed[1].size or 0)):
+        size, task, numbers = tasks[0]
+        heapq.heapreplace(tasks, (size + (source.size or 1), task, [*numbers, number]))
+    return [numbers for _, _, numbers in sorted(tasks, reverse=True)]
 
 
 def _row(source: Source, extract: Extract) -> Row:

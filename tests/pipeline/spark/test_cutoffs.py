@@ -1,0 +1,11 @@
+from pyspark.sql import functions as F
+
+from isogloss.pipeline.spark.cutoffs import cutoffs, is_within
+
+
+def test_exactly_the_lowest_draws_of_each_group_are_within_its_limit(spark):
+    rows = spark.range(5000).select((F.col("id") % 5).alias("group"), F.xxhash64("id").alias("draw"))
+    limits = {0: 0, 1: 1, 2: 617, 3: 999, 4: 1000}
+    cut = cutoffs(rows, F.col("draw"), ["group"], spark.createDataFrame(list(limits.items()), "group long, limit long"))
+    found = rows.join(cut, "group", "left").withColumn("is_within", is_within(F.col("draw"))).toPandas()
+    assert found.is_within.equals(found.groupby("group").draw.rank() <= found.group.map(limits))
