@@ -9,10 +9,11 @@ TORCH ?= cuda
 JARS ?= delta
 EDITABLE ?= --editable
 PACKED := build/environment
+NO_JAVA = $(shell bash conf/get-java.sh $(VENV) --check)
 # The Java that `make java` has installed, if any.
 export PATH := $(abspath $(VENV))/jvm/bin:$(PATH)
 
-.PHONY: demo test test-slow test-cluster test-gpu lint install jars environment airflow java
+.PHONY: demo test test-slow test-cluster test-gpu lint install jars environment airflow java get-java
 
 demo: java $(INSTALLED)
 	@$(BIN)/isogloss demo
@@ -66,7 +67,10 @@ $(AIRFLOW)/.installed: jobs/dags/requirements.txt
 	@touch $@
 
 # This comes first, because the install takes minutes.
-java:
+java: get-java
+	@$(if $(NO_JAVA),$(error $(NO_JAVA)),:)
+
+get-java:
 	@bash conf/get-java.sh $(VENV)
 
 $(INSTALLED): pyproject.toml constraints.txt

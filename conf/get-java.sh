@@ -1,16 +1,10 @@
 #!/usr/bin/env bash
 # For make: if there is no Java for Spark, installs one and links it as VENV/jvm, where isogloss looks. It never uses sudo.
+# With --check after VENV, it only prints what is wrong.
 set -euo pipefail
-mkdir -p "$1"
-venv=$(cd "$1" && pwd)
 
 works() {
   [[ $("$1" -version 2>&1) =~ version\ \"([0-9]+) && ${BASH_REMATCH[1]} -ge 17 ]]
-}
-
-fail() {
-  echo "Spark needs Java 17 or newer, and $1" >&2
-  exit 1
 }
 
 # A system's own Java trusts the authorities that were added to the system, such as a company proxy's. conda's does not.
@@ -26,14 +20,20 @@ trust_local_authorities() {
 }
 
 if [ -n "${JAVA_HOME:-}" ]; then
-  works "$JAVA_HOME/bin/java" || fail "there is none in JAVA_HOME, $JAVA_HOME. Set it to one, or unset it."
+  works "$JAVA_HOME/bin/java" && exit
+elif works "$1/jvm/bin/java" || works java; then
   exit
 fi
-if works "$venv/jvm/bin/java" || works java; then
+if [ "${2:-}" = --check ]; then
+  echo "Spark needs Java 17 or newer, and there is none${JAVA_HOME:+ in $JAVA_HOME}:" \
+    "install it with 'sudo apt install openjdk-17-jre-headless' or 'brew install openjdk@17', or set JAVA_HOME"
   exit
 fi
+# Spark would take that one, whatever else is installed.
+[ -z "${JAVA_HOME:-}" ] || exit 0
 
-by_hand="Install it with 'sudo apt install openjdk-17-jre-headless' or 'brew install openjdk@17', or set JAVA_HOME."
+mkdir -p "$1"
+venv=$(cd "$1" && pwd)
 if conda=$(command -v micromamba || command -v mamba || command -v conda); then
   echo "Installing Java 17 from conda-forge into $1." >&2
   "$conda" create --yes --quiet --prefix "$venv/openjdk" --override-channels --channel conda-forge openjdk=17 >&2 &&
@@ -47,8 +47,7 @@ elif command -v apt-get >/dev/null && [ "$(id -u)" = 0 ]; then
   for package in openjdk-17-jre-headless openjdk-21-jre-headless; do
     DEBIAN_FRONTEND=noninteractive apt-get install --yes -qq "$package" >&2 && works java && exit
   done
-else
-  fail "there is none. $by_hand"
 fi
-works "${home:-/nowhere}/bin/java" || fail "it could not be installed. $by_hand"
-ln -sfn "$home" "$venv/jvm"
+if works "${home:-/nowhere}/bin/java"; then
+  ln -sfn "$home" "$venv/jvm"
+fi

@@ -100,8 +100,8 @@ def test_the_kubernetes_job_gives_its_driver_an_address_and_an_account():
     [
         ({"java": "echo 'openjdk version \"21.0.1\"'", "conda": "exit 1"}, ""),
         ({"java": "echo 'java version \"1.8.0\"'", "conda": MAKES_JAVA}, "Installing Java 17 from conda-forge"),
-        ({"conda": "exit 1"}, "it could not be installed"),
-        ({"apt-get": "exit 0", "id": "echo 1000"}, "there is none. Install it with 'sudo apt"),
+        ({"conda": "exit 1"}, "Installing Java 17 from conda-forge"),
+        ({"apt-get": "exit 0", "id": "echo 1000"}, ""),
     ],
 )
 def test_java_is_installed_only_where_it_lacks_and_needs_no_sudo(tmp_path, programs, outcome):
@@ -112,8 +112,10 @@ def test_java_is_installed_only_where_it_lacks_and_needs_no_sudo(tmp_path, progr
         (tmp_path / name).chmod(0o755)
     command = [shutil.which("bash"), CONF / "get-java.sh", tmp_path / "venv"]
     done = subprocess.run(command, env={"PATH": str(tmp_path)}, capture_output=True, text=True)
-    assert (outcome in done.stderr, done.returncode) == (True, "java" not in programs)
-    assert (tmp_path / "venv/jvm/bin/java").exists() == outcome.startswith("Installing")
+    assert (done.stderr.partition(" into")[0], done.returncode) == (outcome, 0)
+    assert (tmp_path / "venv/jvm/bin/java").exists() == (MAKES_JAVA in programs.values())
+    wrong = subprocess.check_output([*command, "--check"], env={"PATH": str(tmp_path)}, text=True)
+    assert ("sudo apt install" in wrong) == ("java" not in programs)
 
 
 @pytest.mark.parametrize("manager", ["standalone", "yarn", "kubernetes"])
