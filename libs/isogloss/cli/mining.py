@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from enum import StrEnum
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -28,6 +29,7 @@ class Benchmark(StrEnum):
     ingest = "ingest"
     pipeline = "pipeline"
     job = "job"
+    scale = "scale"
 
 
 def _settings(out: str, config: str | None, overrides: list[str] | None) -> Settings:
@@ -110,22 +112,29 @@ def forget(
 
 def bench(
     benchmark: Benchmark,
-    workspace: Annotated[str | None, typer.Argument(metavar="[DIR]", help="A finished run, for real text.")] = None,
+    workspace: Annotated[
+        str | None, typer.Argument(metavar="[DIR]", help="A finished run; for scale, comments.")
+    ] = None,
     output: Annotated[ReportFormat, typer.Option("--format")] = ReportFormat.table,
     size: Annotated[int | None, typer.Option(min=1, help="The sentences, rows or posts to work on.")] = None,
     expressions: Annotated[int, typer.Option(min=2, help="scoring: expressions to compare.")] = 200,
     reference_draws: Annotated[int, typer.Option(min=1, help="scoring: most textbook draws for each.")] = 1000,
+    until: Annotated[str, typer.Option(metavar="STAGE", help="scale: the last stage to run.")] = "scores",
+    keep: Annotated[Path | None, typer.Option(metavar="DIR", help="scale: keep the dumps and studies here.")] = None,
+    month: Annotated[bool, typer.Option("--month", help="scale: also time adding the last month.")] = False,
+    workers: Annotated[bool, typer.Option("--workers", help="scale: also time one core against two.")] = False,
     overrides: Overrides = None,
     verbose: Verbose = False,
 ) -> None:
     """Time a part of isogloss beside its baseline, on a workspace's text or else on generated text."""
     load_settings(overrides=overrides or [])
-    from isogloss.bench import command, job, overhead
+    from isogloss.bench import command, job, overhead, scale
 
     scoring = partial(command.scoring, expressions=expressions, reference_draws=reference_draws)
     runs: dict[str, Callable[..., dict[str, Any]]]
     runs = {"scoring": scoring, "inference": command.inference, "ingest": command.ingest}
     runs |= {"pipeline": overhead.run, "job": job.run}
+    runs["scale"] = partial(scale.run, until=until, keep=keep, month=month, workers=workers)
     figures = runs[benchmark](workspace, overrides or [], size)
     if output == ReportFormat.json:
         print(json.dumps(figures))

@@ -67,7 +67,7 @@ def _needed(job: Job, sentences: DataFrame, filtered: DataFrame) -> DataFrame:
     found = found.where(F.pmod(job.shuffled("parsing", "sentence_id"), F.col("uses")) < SENTENCES_TO_CHOOSE_FROM)
     # The longest runs may be parts of longer constituents, which are looked for in kept sentences.
     may_be_longer = (F.col("length") == LONGEST_COUNTED) & F.col("kept")
-    order = Window.partitionBy("expression").orderBy(may_be_longer.desc(), F.size("words"), "sentence_id")
+    order = Window.partitionBy("expression").orderBy(may_be_longer.desc(), "token_count", "sentence_id")
     chosen = found.withColumn("place", F.dense_rank().over(order)).where(F.col("place") <= SENTENCES_FOR_A_RUN)
     # A run's second sentence matters less than its first.
     merits = chosen.groupBy("sentence_id").agg(F.max(F.col("priority") / F.sqrt("place")).alias("merit"))

@@ -7,7 +7,7 @@ from isogloss.config.sections import SIDES
 from isogloss.listing import SIGNIFICANCE
 from isogloss.pipeline.controls import MATCHED_METRIC, matched
 from isogloss.pipeline.counting.evidence import uses, z_score
-from isogloss.pipeline.counting.runs import occurrences, tokenized
+from isogloss.pipeline.counting.runs import Thinning, occurrences
 from isogloss.pipeline.spark.draws import first_at_random, uniform
 from isogloss.pipeline.stage import Job
 
@@ -60,17 +60,15 @@ def _for_candidates(job: Job, sentences: DataFrame, most: int) -> DataFrame:
     """
     is_backed = F.col("q_value") < SIGNIFICANCE
     runs = job.tables.read("expression_counts").where(is_backed | ~F.col("expression").rlike(r"[^\p{L}\p{N}\p{M}']"))
-    in_training = job.tables.origin("sentences").metrics[MATCHED_METRIC] * (
-        1 - 2 * job.settings.sentences.holdout_share
-    )
+    matched_share = job.tables.origin("sentences").metrics[MATCHED_METRIC]
+    in_training = matched_share * (1 - 2 * job.settings.sentences.holdout_share)
     wanted = F.when(is_backed, SENTENCES_IF_BACKED).otherwise(1)
     figures = {"wanted": wanted, "chance": (wanted + SPARE) / (uses() * in_training), "priority": F.abs(z_score())}
     runs = job.tables.saved(runs.withColumns(figures).select("expression", *figures))
     draw = uniform(job.shuffled("subset", "sentence_id"))
-    found = occurrences(runs, tokenized(sentences.where("split = 'train'").select("sentence_id", "text")))
-    found = (
-        found.select("expression", "sentence_id").join(F.broadcast(runs), "expression").where(draw < F.col("chance"))
-    )
+    training = sentences.where("split = 'train'").select("sentence_id", "text")
+    found = occurrences(runs, training, Thinning(F.col("chance"), draw)).select("expression", "sentence_id")
+    found = found.join(F.broadcast(runs), "expression", "inner")
     place = F.dense_rank().over(Window.partitionBy("expression").orderBy(draw, "sentence_id"))
     found = found.withColumn("place", place).where("place <= wanted")
     # Every candidate's first sentence comes before any second one, and those that lean most come first.

@@ -10,13 +10,15 @@ from isogloss.config.sections import Settings
 from isogloss.listing import SIGNIFICANCE
 from isogloss.models.hub import entailment_label, model_folder, sampler_folder
 from isogloss.pipeline.counting import usage
-from isogloss.pipeline.counting.runs import by_author, tokenized
+from isogloss.pipeline.counting.runs import tokenized
 from isogloss.pipeline.spark.shipping import ship
 from isogloss.pipeline.stage import Job, Output, Stage, own_model_files
 from isogloss.pipeline.stages import classifier
 from isogloss.pipeline.stages.scores import candidates, findings, groups, pairs, senses
 from isogloss.pipeline.stages.scores.scoring import estimates, score_spans
 from isogloss.pipeline.training import subset
+
+COUNTED_BY = ("author_id", "side", "stratum", "country", "subreddit", "day")
 
 
 def prepare(settings: Settings) -> list[Path]:
@@ -45,9 +47,10 @@ def build(
     if not classifier.found_difference(job):
         return Output(nothing, summary="Nothing to score: the classifier is at chance.")
     # Counts are of all sentences, and models read only those that were judged.
-    judged = tokenized(subset.judged(job, sentences).join(filtered.select("sentence_id", "kept"), "sentence_id"))
-    judged = job.tables.saved(judged)
-    sentences = by_author(findings.in_setting(job, sentences, comments, authors))
+    judged = subset.judged(job, sentences).join(filtered.select("sentence_id", "kept"), "sentence_id", "inner")
+    judged = tokenized(job.tables.saved(judged))
+    sentences = tokenized(findings.in_setting(job, sentences, comments, authors))
+    sentences = job.tables.saved(sentences.select(*COUNTED_BY, "text", "token_count"))
     expressions, evidence = candidates.find(job, phrases, judged, sentences, counts)
     spans = candidates.spans(job, expressions, phrases, judged)
     expected = expressions.withColumn("occurrences", subset.expected_uses(job, F.col("occurrences")))

@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 from isogloss.attribution.budget import Span
 from isogloss.listing import SIGNIFICANCE
 from isogloss.pipeline.counting import evidence
-from isogloss.pipeline.counting.runs import LONGEST_COUNTED, occurrences, run_of, tokens, with_offsets
+from isogloss.pipeline.counting.runs import LONGEST_COUNTED, occurrences, run_of, tokens
 from isogloss.pipeline.stage import Job
 
 # Of its occurrences in parsed sentences. The parser errs, and "in the" is a phrase now and then.
@@ -63,7 +63,7 @@ def spans(job: Job, expressions: DataFrame, phrases: DataFrame, sentences: DataF
 
 
 def in_all(expressions: DataFrame, sentences: DataFrame) -> DataFrame:
-    return with_offsets(occurrences(expressions, sentences)).select(*Span._fields, "position")
+    return occurrences(expressions, sentences).select(*Span._fields, "position")
 
 
 def _with_uncounted(counts: DataFrame, uncounted: DataFrame, sentences: DataFrame) -> DataFrame:

@@ -22,6 +22,7 @@ def ranked(job: Job, terms: DataFrame, sentences: DataFrame) -> DataFrame:
     """The scored expressions that lean to each group, by the counts alone, without the folded ones."""
     # An author may have written under several values, and is of their commonest.
     people = sentences.groupBy("author_id").agg(F.mode("country", deterministic=True).alias("country"))
+    people = job.tables.saved(people)
     sentences = sentences.drop("country").join(people, "author_id", "inner")
     sizes = people.groupBy("country").agg(F.count("*").alias("authors")).dropna()
     largest = sizes.where(F.col("authors") >= MIN_AUTHORS).orderBy(F.desc("authors"), "country").collect()

@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 
 from isogloss.config.sections import Runtime
 from isogloss.pipeline.controls import MATCHED_METRIC, matched
-from isogloss.pipeline.counting.runs import occurrences, run_of, surface, with_offsets
+from isogloss.pipeline.counting.runs import occurrences, run_of, surface
 from isogloss.pipeline.spark.chunks import Row, Work, map_chunks
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.training import subset
@@ -35,7 +35,7 @@ def sampled(job: Job, wanted: DataFrame, sentences: DataFrame, terms: DataFrame)
     found = found.where(F.col("draw") * F.col("frequency") < SPARE * F.col("uses"))
     found = _outside_names(found.where(F.col("side") == F.coalesce("wanted_side", "side")), terms)
     columns = [column.split()[0] for column in USE.split(", ")]
-    found = with_offsets(found).select(*columns, "draw", "uses")
+    found = found.select(*columns, "draw", "uses")
     firsts = found.withColumn("place", _place_in("expression", "author_id")).where("place = 1")
     placed = firsts.withColumn("place", _place_in("expression")).where("place <= uses")
     return job.tables.saved(placed.select(*columns, "place"))
