@@ -1,12 +1,16 @@
+import os
 import pickle
 import threading
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from isogloss.errors import UserError
 from isogloss.pipeline.hosting import borrowed_spark
 from isogloss.pipeline.spark.meter import Meter
+from isogloss.pipeline.training.distributor import Distributor
 from isogloss.workspace import delta
 from isogloss.workspace.access import writing
 from isogloss.workspace.folder import Workspace
@@ -128,6 +132,22 @@ def test_a_guest_that_loses_its_lease_stops_its_own_jobs_and_raises(bucket, spar
     host.join()
     assert "cancelled" in str(lost.value.__cause__)
     assert (hosts, list(context.getJobTags())) == ([None], [])
+
+
+@pytest.mark.slow
+def test_a_guest_that_loses_its_lease_ends_its_training(bucket, spark, monkeypatch, tmp_path):
+    monkeypatch.setattr(locks, "BEAT_SECONDS", 0.05)
+
+    def rank():
+        (tmp_path / f"rank-{os.getpid()}").touch()
+        time.sleep(600)
+
+    monkeypatch.setattr(locks, "_is_overtaken", lambda own: len(list(tmp_path.glob("rank-*"))) == 2)
+    with pytest.raises(LostError), borrowed_spark(spark, None), writing(Workspace.at("s3://dumps/study")):
+        Distributor(spark, 2).run(rank)
+    for file in tmp_path.glob("rank-*"):
+        with suppress(psutil.NoSuchProcess):
+            assert psutil.Process(int(file.name[5:])).status() == psutil.STATUS_ZOMBIE
 
 
 def test_an_azure_address_keeps_its_account():
