@@ -35,6 +35,7 @@ crawl:
   subreddits: []
   max_threads: 1000
   max_authors: 2000
+  max_rechecks: 600000
   commit_seconds: 120
 
 sentences:

@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 from isogloss.corpus.privacy import mask_paths
 from isogloss.errors import UserError
 from isogloss.progress import log
+from isogloss.workspace.storage import locks
 
 USERS_MISTAKE, INTERRUPTED = 2, 128 + signal.SIGINT
 # Java, Rust and the workers pass on only the system's words.
@@ -22,7 +23,7 @@ NO_ROOM = tuple(map(os.strerror, (errno.ENOSPC, errno.EDQUOT)))
 
 @contextmanager
 def one_line_endings() -> Iterator[None]:
-    with _noting_interrupts() as interrupted:
+    with _noting_interrupts() as interrupted, locks.on_loss(locks.end_process):
         try:
             yield
         except BaseException as error:

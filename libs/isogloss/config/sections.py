@@ -141,6 +141,7 @@ class Crawl(Section):
     subreddits: list[str]
     max_threads: Positive
     max_authors: Count
+    max_rechecks: Positive | None
     commit_seconds: Count
 
 

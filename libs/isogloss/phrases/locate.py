@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from isogloss.errors import UserError
-from isogloss.models.hub import model_folder, shipped_folder
+from isogloss.models.hub import model_folder, proxy_advice, shipped_folder
 
 BUNDLED = Path(__file__).parent / "bundled"
 HEAD_WEIGHTS = "head.safetensors"
@@ -36,7 +36,7 @@ def _published_folder(name: str) -> Path:
         if not download(name, quiet=True):
             raise UserError(
                 f"The parser '{name}' could not be downloaded. "
-                "Set phrases.parser to a folder that holds it, or to 'bundled'."
+                f"Set phrases.parser to a folder that holds it, or to 'bundled'.{proxy_advice()}"
             ) from None
         return Path(locate_model(name))
 

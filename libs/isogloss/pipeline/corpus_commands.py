@@ -30,7 +30,7 @@ def run_crawl(out: str, settings: Settings, recheck: bool) -> None:
         crawler = Crawler(reddit, workspace.secret())
         crawl = Crawl(job, crawler)
         if recheck:
-            crawl.restore(deletions.recheck(job, crawler))
+            crawl.restore(deletions.recheck(job, crawler, settings.crawl.max_rechecks))
         crawl.fetch(subreddits)
         deletions.erase_seen_gone(job)
         run_stages(job, stages)

@@ -10,6 +10,7 @@ from pyspark.sql import functions as F
 from isogloss.pipeline.counting import evidence
 from isogloss.pipeline.counting.runs import by_author
 from isogloss.pipeline.spark.caches import cached, release
+from isogloss.pipeline.spark.gpus.placement import Placement
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.stages import classifier
 from isogloss.pipeline.stages import filter as filter_stage
@@ -38,7 +39,7 @@ def frequent_among(job: Job, expressions: Sequence[str], min_count: int) -> pd.D
 
 def rival_scores(job: Job, expressions: Sequence[str], with_ablation: bool) -> pd.DataFrame:
     """By expression: `occlusion` and, if asked for, `no_filter`."""
-    with writing(job.workspace):
+    with writing(job.workspace), Placement().placed(job, "evaluate") as job:
         try:
             wanted, sentences = _as_rows(job, expressions), by_author(job.tables.read("sentences"))
             found = {"occlusion": _plain_occlusion(job, wanted, sentences)}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Set
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -57,7 +58,7 @@ def _fragments(terms: pd.DataFrame, language: Language) -> set[str]:
 def _is_a_phrases_sense(read: Uses, entry: int, language: Language) -> bool:
     """As that of "lot" in "parking lot" is. The phrase can be paired in its place."""
     cue = language.strip_stopwords(read.entries.sense[entry])
-    return " " in cue and np.mean([cue in context.text.lower() for context in read.contexts_of(entry)]) >= BOUND
+    return " " in cue and fmean(cue in context.text.lower() for context in read.contexts_of(entry)) >= BOUND
 
 
 def near_synonyms(

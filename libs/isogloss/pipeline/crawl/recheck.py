@@ -18,7 +18,7 @@ ROWS_FETCHED_TOGETHER = 100_000
 REDDIT_ID = r"^(t3_)?[a-z0-9]{1,13}$"
 
 
-def recheck(job: Job, crawler: Crawler, most: int | None = 600_000) -> list[str]:
+def recheck(job: Job, crawler: Crawler, most: int | None = None) -> list[str]:
     """Ask after the next `most` posts, and erase what is gone. Gives the ids of the removed posts that are back."""
     turn = Turn.of(job.workspace)
     place = F.pmod(F.pmod(F.xxhash64("author_id"), F.lit(PLACES)) - turn.start, F.lit(PLACES))

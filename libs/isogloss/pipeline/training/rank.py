@@ -22,15 +22,15 @@ def read_examples(folder: Location) -> Iterator[Example]:
         yield Example(row["text"], TARGET if row["side"] == "target" else REFERENCE, row["internationality"])
 
 
-def rank_hardware(precision: str) -> Hardware:
+def rank_hardware(precision: str, device: str = "auto") -> Hardware:
     """On a cluster, a rank sees only the GPUs of its own task."""
-    return choose_hardware(precision, int(os.environ["LOCAL_RANK"]))
+    return choose_hardware(precision, int(os.environ["LOCAL_RANK"]), device)
 
 
 def run_rank(assignment: Assignment) -> int:
     """Gives the number of steps that a checkpoint held."""
     recipe, training = assignment.recipe, assignment.recipe.training
-    hardware = rank_hardware(assignment.runtime.precision)
+    hardware = rank_hardware(assignment.runtime.precision, assignment.runtime.device)
     if hardware.device.type == "cuda":
         torch.cuda.set_device(hardware.device)
     if int(os.environ["WORLD_SIZE"]) > 1:
