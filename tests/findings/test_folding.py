@@ -1,9 +1,13 @@
+from itertools import product
+
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from isogloss.findings.counted import annotate_counts
+from isogloss.findings.evidence import q_values
 from support import ENGLISH, counted_terms
 
 
@@ -45,3 +49,14 @@ def test_what_is_backed_is_never_hidden_or_outranked_by_what_is_not(authors):
 def test_other_phrases_of_a_word_do_not_follow_it_under_its_compound():
     found = cores_of({"car park": (1, 80), "park": (60, 140), "the park": (58, 60), "at the park": (9, 7)})
     assert found == {"car park": "car park", "park": "car park", "the park": "the park", "at the park": "the park"}
+
+
+def test_the_many_runs_that_hold_one_strong_word_let_no_chance_words_in():
+    rng = np.random.default_rng(0)
+    names = ["".join(letters) for letters in product("bcdfgklmnprstvz", repeat=3)]
+    by_chance = {name: (own, 200 - own) for name, own in zip(names, rng.binomial(200, 0.5, len(names)), strict=True)}
+    holding = {f"zounds {name}": (80, 20) for name in names[:1500]}
+    terms = counted_terms(by_chance | holding | {"zounds": (120_000, 30_000)})
+    assert (q_values(terms)[: len(names)] < 0.05).sum() > 20
+    table = annotate_counts(terms, ENGLISH)
+    assert table.index[(table.q_value < 0.05) & (table.core == table.index)].tolist() == ["zounds"]

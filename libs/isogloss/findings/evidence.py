@@ -8,6 +8,7 @@ from scipy.stats import binom, false_discovery_control
 # An expression lives in a subreddit or week that holds this share of its authors, unless chance would put them there.
 TOPICAL_SHARE = 2 / 3
 TOPICAL_CHANCE = 0.01
+LEEWAY_OF_CORES = 2
 TINY = 1e-12
 
 
@@ -44,6 +45,18 @@ def p_values(terms: pd.DataFrame) -> np.ndarray:
 def q_values(terms: pd.DataFrame) -> np.ndarray:
     """Benjamini and Hochberg's. `terms` must be all the frequent runs, chosen with no regard to sides."""
     return false_discovery_control(p_values(terms))
+
+
+def q_values_if_folded(terms: pd.DataFrame) -> np.ndarray:
+    """One strong word brings hundreds of runs that hold it. As discoveries, they would let in as many by chance.
+
+    Lists show only the cores, so those alone must bear out a false discovery rate of twice the q-value.
+    """
+    own = p_values(terms)
+    order = own.argsort(kind="stable")
+    cores = (terms.core == terms.index).to_numpy()[order].cumsum().clip(1)
+    of_cores = np.minimum.accumulate((own[order] * len(own) / cores)[::-1])[::-1]
+    return np.maximum(terms.q_value, (of_cores / LEEWAY_OF_CORES).clip(max=1)[order.argsort()])
 
 
 def q_values_beside(own: np.ndarray, counted: pd.DataFrame) -> np.ndarray:

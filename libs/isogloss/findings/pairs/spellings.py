@@ -36,7 +36,8 @@ def spelling_variants(terms: pd.DataFrame, embed: Embed, language: Language) -> 
 
 def _evident_pairs(terms: pd.DataFrame, language: Language) -> list[tuple[str, str]]:
     pairs = pd.DataFrame(language.sounding_alike(terms.index), columns=["word", "other"])
-    word, other = (terms.loc[pairs[column]].reset_index() for column in pairs)
+    figures = terms[["lean", "lean_error", "target_authors", "reference_authors"]]
+    word, other = (figures.loc[pairs[column]].reset_index() for column in pairs)
     gap = (word.lean - other.lean) * np.sign(word.lean)
     is_apart = (gap >= GAP) & (gap >= MIN_Z * np.hypot(word.lean_error, other.lean_error))
     authors = [own.target_authors + own.reference_authors for own in (word, other)]

@@ -38,7 +38,7 @@ class English(Language):
         return lexicon.is_in_dictionary(word)
 
     def lemmas(self, word: str) -> set[str]:
-        return lexicon.lemmas_of(word)
+        return set(lexicon.lemmas_of(word))
 
     def lemma(self, word: str) -> str:
         return min((lemma for lemma, _ in forms(word)), key=lambda lemma: (len(lemma), lemma), default=word)

@@ -20,8 +20,9 @@ def share_lemma(word: str, other: str) -> bool:
     return bool(lemmas_of(word) & lemmas_of(other))
 
 
-def lemmas_of(word: str) -> set[str]:
-    return {word, *(lemma for lemmas in _library().getAllLemmas(word).values() for lemma in lemmas)}
+@lru_cache(maxsize=100_000)
+def lemmas_of(word: str) -> frozenset[str]:
+    return frozenset({word, *(lemma for lemmas in _library().getAllLemmas(word).values() for lemma in lemmas)})
 
 
 @lru_cache(maxsize=100_000)
