@@ -1,12 +1,14 @@
 """A workspace that gains, loses and forgets inputs."""
 
 import json
+import random
 import re
 import shutil
 
 import pandas as pd
 import pytest
 
+from isogloss.demo.phrasebook import FILLERS
 from isogloss.pipeline.stages.ingest import scanning
 from isogloss.workspace import delta
 from support import BY_COUNTRY_COLUMN, everything_stored, read_metrics, read_table, set_options, write_ndjson
@@ -75,6 +77,29 @@ def test_adding_a_month_reads_only_what_it_must(months, ingest, tmp_path):
         {"kept": 2, "duplicate": 1},
     ]
     assert "1  'Albion' in 'europe'" in ingest.result.err
+
+
+@pytest.mark.slow
+def test_months_added_one_by_one_give_the_tables_of_a_fresh_run(ingest, tmp_path):
+    """Each month shows the flair of some who wrote earlier, and the last takes an author's country away."""
+    rng, things, files = random.Random(0), [thing for thing in FILLERS["thing"] if thing.isalpha()], []
+    for month in range(3):
+        rows = []
+        for number in range(2000 * month, 2000 * month + 2000):
+            author = rng.randrange(180)
+            flair = ("Texas", "Wales")[author % 2] if author // 60 <= month else None
+            body = "I saw the {} and the {} by my {} or your {}.".format(*rng.sample(things, 4))
+            rows.append(post(number, f"user_{author}", body, flair, parent_id=f"t1_c{rng.randrange(number + 1)}"))
+        rows += [post(9000, "user_0", "I have moved", "Canada")] * (month == 2)
+        files.append(write_ndjson(tmp_path / f"RC_{month}.ndjson", rows))
+    assert [ingest(file, until="counts") for file in files] == [("0", "0"), ("1", "01"), ("2", "012")]
+    (tmp_path / "fresh").mkdir()
+    shutil.copy(tmp_path / "out/secret.key", tmp_path / "fresh")
+    ingest(*files, out="fresh", until="counts")
+    for name in ("comments", "flairs", "inputs", "authors", "sentences", "expression_counts", "metrics"):
+        tables = [read_table(tmp_path / folder, name) for folder in ("out", "fresh")]
+        pd.testing.assert_frame_equal(*(table.sort_values(list(table), ignore_index=True) for table in tables))
+    assert len(read_table(tmp_path / "out", "comments")) == 6001
 
 
 @pytest.mark.slow

@@ -85,6 +85,24 @@ def test_a_topic_is_a_small_subreddit_or_any_seven_days(spark):
     assert terms.place[is_topical(terms)].to_dict() == {"ferry": "r/seattle", "storm": "week of 2020-01-02"}
 
 
+def test_the_busiest_place_has_the_votes_that_counting_them_all_gives(spark):
+    rng, words = random.Random(0), [f"word{number}" for number in range(60)]
+    rows = [
+        (f"a{rng.randrange(40)}", "target", f"word{int(60 ** rng.random()) - 1}", "US", f"s{rng.randrange(5)}", None)
+        for _ in range(300)
+    ]
+    table = pd.DataFrame(rows, columns=["author", "side", "word", "country", "subreddit", "day"])
+    table["vote"] = 1 / table.groupby(["word", "author"]).word.transform("size")
+    most, users = (
+        table.groupby(["word", "subreddit"]).vote.sum().groupby("word").max(),
+        table.groupby("word").author.nunique(),
+    )
+    used = placed(*counted(spark, words, rows))
+    assert 5 < len(expected := most[most > users / 2 + 1e-6]) < len(most) - 5
+    assert indexed(usage.busiest_places(*used)).place_authors.to_dict() == pytest.approx(expected.to_dict())
+    assert indexed(usage.by_country(*used)).authors.to_dict() == users.to_dict()
+
+
 def test_within_strata_the_lean_is_mantel_and_haenszels(spark):
     # For each stratum: the target's authors and its users, then the reference's.
     tables = [(900, 90, 100, 5), (200, 40, 800, 70), (500, 10, 500, 8), (300, 200, 0, 0)]

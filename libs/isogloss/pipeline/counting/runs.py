@@ -173,8 +173,3 @@ def _by_sentence(found: Found, entries: pa.Array, cut: Tokens) -> pa.ListArray:
 def surface() -> Column:
     """An occurrence as it is written."""
     return F.substring("text", F.col("start_char") + 1, F.col("end_char") - F.col("start_char"))
-
-
-def with_offsets(found: DataFrame) -> DataFrame:
-    """Occurrences have their `start_char` and `end_char` from the start."""
-    return found

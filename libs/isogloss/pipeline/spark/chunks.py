@@ -4,8 +4,6 @@ In bf16 a model's output shifts slightly with the shape of its batch, which can 
 the filter's cut or change a parse. Fixed chunks give the same batches however many partitions there are.
 """
 
-import ctypes
-import platform
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -20,7 +18,7 @@ from pyspark import TaskContext
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from isogloss.pipeline.spark.caches import cached
+from isogloss.pipeline.spark.caches import cached, return_free_memory
 from isogloss.pipeline.spark.meter import metered
 from isogloss.pipeline.spark.tables import arrow_schema
 from isogloss.pipeline.stage import Job
@@ -70,7 +68,7 @@ def map_chunks(job: Job, rows: DataFrame, work: Work, function: RowFunction) -> 
                 yield from rows.to_batches()
                 done += sum(row[weight] for row in chunk) if weight else len(chunk)
                 meter.report(number % partitions, done)
-                _return_free_memory()
+                return_free_memory()
 
         result = ordered.mapInArrow(run, work.schema).transform(cached)
         result.count()
@@ -131,9 +129,3 @@ def _once(file: Location, compute: Callable[[], pa.Table]) -> pa.Table:
 def _groups(batches: Iterable[pa.RecordBatch], column: str) -> Iterator[tuple[Any, list[Row]]]:
     rows = (row for batch in batches for row in batch.to_pylist())
     return ((value, list(group)) for value, group in groupby(rows, itemgetter(column)))
-
-
-def _return_free_memory() -> None:
-    """Tensors of many sizes fragment glibc's heap, and a long-lived worker would grow by gigabytes."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)

@@ -120,16 +120,21 @@ def _scan(job: Job, title: str, sources: Sequence[Source], find: Find) -> DataFr
     tasks = _packed(sources, partitions(job))
     with metered(job.workspace, title, _bytes_of(sources), "MB", 10**6) as meter:
 
+        def report(task: int, in_earlier_files: int, in_this_file: int) -> None:
+            meter.report(task, in_earlier_files + in_this_file)
+
         def read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             selector = Selector(settings, secret, has_forgotten)
-            for number in (number for batch in batches for task in batch["id"].to_pylist() for number in tasks[task]):
-                source = sources[number]
-                rows = map(partial(_row, source), find(selector, source, partial(meter.report, number)))
-                try:
-                    while batch := list(islice(rows, ARROW_BATCH_ROWS)):
-                        yield pa.RecordBatch.from_pylist(batch, schema)
-                except UserError as error:
-                    raise UserError(str(error).replace(source.address, source.name)) from None
+            for task in (task for batch in batches for task in batch["id"].to_pylist()):
+                done = 0
+                for source in tasks[task]:
+                    rows = map(partial(_row, source), find(selector, source, partial(report, task, done)))
+                    try:
+                        while batch := list(islice(rows, ARROW_BATCH_ROWS)):
+                            yield pa.RecordBatch.from_pylist(batch, schema)
+                    except UserError as error:
+                        raise UserError(str(error).replace(source.address, source.name)) from None
+                    done += source.size or 0
 
         found = job.spark.range(len(tasks), numPartitions=len(tasks)).mapInArrow(read, EXTRACTS)
         # Saved as it was read, one huge file would be one partition, and every later query would start on one core.
@@ -138,13 +143,13 @@ def _scan(job: Job, title: str, sources: Sequence[Source], find: Find) -> DataFr
         return job.tables.saved(found)
 
 
-def _packed(sources: Sequence[Source], count: int) -> list[list[int]]:
-    """The places of each task's files, with about as many bytes in each. A task costs more than a small file."""
-    tasks: list[tuple[int, int, list[int]]] = [(0, task, []) for task in range(min(count, len(sources)))]
-    for number, source in sorted(enumerate(sources), key=lambda placed: -(placed[1].size or 0)):
-        size, task, numbers = tasks[0]
-        heapq.heapreplace(tasks, (size + (source.size or 1), task, [*numbers, number]))
-    return [numbers for _, _, numbers in sorted(tasks, reverse=True)]
+def _packed(sources: Sequence[Source], count: int) -> list[list[Source]]:
+    """Each task's files, with about as many bytes in each. Starting a task costs more than reading a small file."""
+    tasks: list[tuple[int, int, list[Source]]] = [(0, task, []) for task in range(min(count, len(sources)))]
+    for source in sorted(sources, key=lambda source: -(source.size or 0)):
+        size, task, own = tasks[0]
+        heapq.heapreplace(tasks, (size + (source.size or 1), task, [*own, source]))
+    return [own for _, _, own in sorted(tasks, reverse=True)]
 
 
 def _row(source: Source, extract: Extract) -> Row:
