@@ -35,12 +35,13 @@ def measured_run(
         spark.stop()
         largest_task = max(_task_seconds(next(Path(events).iterdir()), usage))
     runs = delta.read(job.workspace.table("runs")).to_pylist()
-    spans = {run["stage"]: (run["started_at"].timestamp(), run["seconds"]) for run in runs}
-    stages = sorted((start, start + length, stage) for stage, (start, length) in spans.items() if start >= started)
+    spans = sorted((run["started_at"].timestamp(), run["seconds"], run["stage"]) for run in runs)
+    # The table also has the workspace's earlier runs.
+    stages = {stage: usage.between(start, start + length) for start, length, stage in spans if start >= started}
     return {
         "cpu_seconds": usage.cpu_seconds,
         "seconds": seconds,
-        "stages": {stage: sum(usage.between(start, end).values()) for start, end, stage in stages},
+        "stages": {stage: sum(used.values()) for stage, used in stages.items()},
         "peak_mb": usage.peak_mb,
         "largest_task_cpu_seconds": largest_task,
         "files_read": job.tables.origin("comments").timings["files read"],

@@ -79,6 +79,8 @@ def test_mistakes_are_told_before_anything_runs(comments, tmp_path):
         scale.run(str(comments), [], keep=comments)
     with pytest.raises(UserError, match="must be one of: counts"):
         scale.run(str(comments), [], until="ingest")
+    with pytest.raises(UserError, match="holds no comments"):
+        write_dumps(tmp_path, None, tmp_path / "dumps", 0)
     with pytest.raises(UserError, match="holds only 12,000 comments"):
         write_dumps(comments, 12_001, tmp_path / "dumps", 0)
     (comments / "3.csv").write_text("subreddit,id,body,time\n")
@@ -93,6 +95,7 @@ def test_the_benchmark_as_far_as_counts(comments, tmp_path):
     stages = [figures[f"{stage}_cpu_seconds"] for stage in ("ingest", "authors", "sentences", "counts")]
     assert 0 < min(stages) <= sum(stages) < figures["cpu_seconds"]
     assert 0 < figures["largest_task_share"] < max(stages) / figures["cpu_seconds"]
+    assert 0 < figures["month_ingest_cpu_seconds"] < figures["month_cpu_seconds"]
     assert figures["recall_at_any_q"] == 1
     assert figures["false_discovery_rate"] <= 0.05 < figures["recall"]
     assert (tmp_path / "kept" / "study" / "tables" / "expression_counts").is_dir()

@@ -23,14 +23,14 @@ class Comment(NamedTuple):
 def choose_files(folder: Path, size: int | None) -> dict[Path, int]:
     """Random whole files up to `size` comments, the last one cut short, each with its number. In order of name."""
     files = sorted(folder.glob("*.csv"))
-    if not files:
-        raise UserError(f"{folder} holds no .csv file. Give a folder of {FORM}.")
     random.Random(0).shuffle(files)
     chosen, wanted = {}, size or sys.maxsize
     for file in files:
         chosen[file] = sum(1 for _ in islice(_read(file), wanted))
         if not (wanted := wanted - chosen[file]):
             break
+    if not any(chosen.values()):
+        raise UserError(f"{folder} holds no comments. Give a folder of {FORM}.")
     if wanted and size:
         raise UserError(f"{folder} holds only {size - wanted:,} comments. Lower --size.")
     return dict(sorted(chosen.items()))
