@@ -47,12 +47,13 @@ def test_a_post_keeps_the_sentences_of_the_language_that_is_asked_for():
 @pytest.mark.parametrize(
     ("code", "words", "alike"),
     [
-        ("es", "video vídeo niño niña casa cosa", ["video", "vídeo"]),
+        ("es", "video vídeo niño niña casa cosa aporte aparte mira mirá", ["video", "vídeo"]),
         ("pt", "econômico económico gato gata", ["económico", "econômico"]),
+        ("pt", "ação acção ótimo", ["acção", "ação"]),
         ("de", "strasse straße haus maus", ["strasse", "straße"]),
     ],
 )
-def test_spellings_differ_by_an_accent_or_in_the_stem(code, words, alike):
+def test_spellings_differ_by_an_accent_or_a_silent_consonant(code, words, alike):
     assert sorted(word for word, _ in language_of(code).sounding_alike(words.split())) == alike
 
 

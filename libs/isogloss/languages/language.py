@@ -1,6 +1,7 @@
 """What the findings ask of a language, answered from word lists that libraries keep for many."""
 
 import gettext
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
@@ -14,9 +15,9 @@ from isogloss.words import TOKEN, is_word
 # Published lists also have words such as "today" and "big". Those that only join phrases are among the commonest.
 COMMONEST = 60
 CAPITALISE_NOUNS = ("de", "lb")
-# Words that differ only in so many last letters are taken to be inflections, not spellings.
-ENDING_LETTERS = 3
 LONGEST_ABBREVIATION = 3
+# Stops and doubled letters are what spelling reforms drop from a cluster.
+_BEFORE_A_CONSONANT = re.compile(r"[bcp](?=[cst])|([b-df-hj-np-tv-z])(?=\1)")
 
 
 @dataclass(frozen=True)
@@ -111,18 +112,19 @@ class Language:
         return False
 
     def sounding_alike(self, words: Iterable[str]) -> Iterator[tuple[str, str]]:
-        """Both orders of each pair that may be one word spelt in two ways: by accents, or by one letter of the stem."""
-        plain = {
-            word: _unaccented(word) for word in words if len(word) > ENDING_LETTERS and self.is_in_dictionary(word)
-        }
+        """Both orders of each pair that may be one word spelt in two ways: by accents, or by a silent consonant."""
         alike = defaultdict(list)
-        for word, letters in plain.items():
-            for key in {letters, *(letters[:at] + letters[at + 1 :] for at in range(len(letters) - ENDING_LETTERS))}:
-                alike[key].append(word)
-        for word, other in sorted({pair for group in alike.values() for pair in permutations(group, 2)}):
-            is_inflection = word[-1] != other[-1] or (plain[word] != plain[other] and self.share_lemma(word, other))
-            if plain[word][0] == plain[other][0] and not is_inflection:
-                yield word, other
+        for word in words:
+            if len(word) > LONGEST_ABBREVIATION and self.is_in_dictionary(word):
+                letters = _unaccented(word)
+                places = (found.start() for found in _BEFORE_A_CONSONANT.finditer(letters, 1))
+                for key in {letters, *(letters[:at] + letters[at + 1 :] for at in places)}:
+                    alike[key].append((word, key == letters))
+        for group in alike.values():
+            for (word, is_whole), (other, is_other_whole) in permutations(group, 2):
+                # An accent on the last letter is a tense or a mood.
+                if (is_whole or is_other_whole) and word[-1] == other[-1]:
+                    yield word, other
 
 
 @cache
