@@ -160,6 +160,19 @@ def occurrences(expressions: DataFrame, sentences: DataFrame, thinning: Thinning
     return _with_words(rows) if "words" in sentences.columns else rows
 
 
+def written_in(expressions: DataFrame, sentences: DataFrame) -> DataFrame:
+    """Those that occur at all. No occurrence reaches Spark."""
+    entries = listed(expressions)
+
+    def find(batches: Batches) -> Batches:
+        lexicon, is_found = Lexicon.of_expressions(entries), np.zeros(len(entries), bool)
+        for table in gathered(batches):
+            is_found[lexicon.find(Tokens(table["text"])).entry] = True
+        yield pa.record_batch({"expression": entries.filter(is_found)})
+
+    return sentences.select("text").mapInArrow(find, "expression string").distinct()
+
+
 def _by_sentence(found: Found, entries: pa.Array, cut: Tokens) -> pa.ListArray:
     order = found.start.argsort(kind="stable")
     (entry, start, length), (start_chars, end_chars) = (column[order] for column in found), cut.offsets()

@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 
 from isogloss.config.sections import SIDES
 from isogloss.errors import UserError
-from isogloss.pipeline.counting.runs import occurrences, tokenized
+from isogloss.pipeline.counting.runs import written_in
 from isogloss.pipeline.erasure import tombstones, traces
 from isogloss.pipeline.erasure.traces import POST_TABLES
 from isogloss.pipeline.spark.caches import cached, release
@@ -91,7 +91,7 @@ def _derived(tables: Tables, erased_posts: DataFrame) -> dict[str, DataFrame]:
     named = [scores.select("expression"), scores.select("counterpart").dropna(), counts.select("expression")]
     pairs = tables.read_or_empty("expression_pairs")
     named += [pairs.select(f"{side}_expression") for side in SIDES]
-    written = occurrences(reduce(DataFrame.union, named), tokenized(sentences)).select("expression").distinct()
+    written = written_in(reduce(DataFrame.union, named), sentences)
     written = tables.saved(written)
     scores, counts = (_with_cores(table.join(written, "expression", "semi")) for table in (scores, counts))
     texts = sentences.select("text").distinct()

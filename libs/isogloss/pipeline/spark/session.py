@@ -109,7 +109,7 @@ def guest_session(host: SparkSession) -> SparkSession:
         guest.range(1, numPartitions=1).mapInArrow(_with_isogloss, "id bigint").collect()
     except (PySparkException, Py4JJavaError) as error:
         raise UserError(
-            f"This session's workers, which run {host.sparkContext.pythonExec}, cannot load isogloss. "
+            f"This Spark session's workers, which run {host.sparkContext.pythonExec}, cannot load isogloss. "
             f"Set PYSPARK_PYTHON to a Python that has it, such as {sys.executable}, before the session starts."
         ) from error
     return guest

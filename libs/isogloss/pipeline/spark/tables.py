@@ -78,7 +78,7 @@ class Tables:
     def delta(self, name: str) -> DataFrame:
         """Through Spark's own Delta reader, which takes seconds to open a table."""
         if DELTA_EXTENSION not in str(self.spark.conf.get("spark.sql.extensions", "")):
-            raise UserError(f"Reading the table {name} needs Delta Lake, and this session lacks {DELTA_EXTENSION}.")
+            raise UserError(f"The table {name} needs Delta Lake, and this Spark session lacks {DELTA_EXTENSION}.")
         return self.spark.read.format("delta").load(str(self._workspace.table(name)))
 
     def scan(self, files: Sequence[Location], schema: StructType | str) -> DataFrame:
