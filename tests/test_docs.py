@@ -88,6 +88,8 @@ def test_the_tutorial_ends_in_its_finding(follow):
     scores = scores_of("study")
     assert scores_of("isogloss-study").lean.equals(scores.lean)
     assert ">mum<" in Path("figure.svg").read_text()
+    (*_, (_, language, last)) = BLOCK.findall(text_of("tutorial"))
+    assert (language, len(last.splitlines()) < 10) == ("python", True)
     mom, mum = scores.loc["mom"], scores.loc["mum"]
     assert min(mom.score, mom.lean) > 0 > max(mum.score, mum.lean)
     assert max(mom.q_value, mum.q_value) < 0.05

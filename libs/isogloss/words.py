@@ -10,7 +10,8 @@ BIGRAMS = "bigrams"
 _ACCENTS = r"\xad\u0300-\u036f"
 _MARKS = _ACCENTS + "".join(c for c in map(chr, range(0x0480, 0x0E00)) if category(c).startswith("M"))
 # French, Italian and Catalan run a small word into the next: "l'eau" holds "eau".
-_ELIDED = "(?:[cdjlmnst]|un|[a-z]{0,4}(?:qu|ll))'(?=[aeiouhàâèéêíîòóôúœ])"
+_SMALL_WORD, _VOWEL = "(?:[cdjlmnst]|un|[a-z]{0,4}(?:qu|ll))", "[aeiouhàâèéêíîòóôúœ]"
+_ELIDED = f"{_SMALL_WORD}'(?={_VOWEL})"
 
 
 class _Syntax(NamedTuple):
@@ -42,12 +43,15 @@ _PYTHON = _Syntax(r"[^\W_]", rf"(?:[^\W_]|[{_MARKS}])", r"\s")
 # unless the pattern holds such a pair itself: hence the Deseret letter.
 JAVA = _Syntax(r"[\p{L}\p{N}]", rf"[\p{{L}}\p{{N}}{_ACCENTS}[\u0480-\u0dff&&\p{{M}}]𐐀]", r"\s\p{Z}\x1c-\x1f\x85")
 # For counting tokens with Arrow, whose engine cannot look around. It differs on a few words with an apostrophe.
+RE2_ELISION = rf"(?i)\b({_SMALL_WORD})'({_VOWEL})"
 RE2_TOKEN = r"(?i)[\pL\pN][\pL\pN\pM]*(?:'(?:[\pL\pN]{3,}|t))*|'(?:s|m|d|ll|re|ve)\b|\S"
 TOKEN = re.compile(_PYTHON.token)
+LETTER_OR_MARK = _PYTHON.letter_or_mark
 CLITIC = re.compile(_PYTHON.clitic, re.IGNORECASE)
 # A word with no digit and no apostrophe.
 PLAIN_WORD = rf"[^\W\d_](?:[^\W\d_]|[{_MARKS}])*"
 _PLAIN_WORD = re.compile(PLAIN_WORD)
+BETWEEN_WORDS = re.compile(rf"(?:[^\w{_MARKS}]|_)+")
 # With its clitic, if it has one.
 WORD = re.compile(f"{_PYTHON.letters}(?:['’]{_PYTHON.letters})*")
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 ABSENT = "captum pyspark delta pyarrow pandas scipy sklearn pydantic benepar nltk spacy zstandard msgspec"
+ABSENT += " jellyfish rapidfuzz lemminflect pycld2 pycountry simplemma stopwordsiso wordfreq"
 BOTH = f"""
 import sys
 sys.modules.update(dict.fromkeys("{ABSENT}".split()))

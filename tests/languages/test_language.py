@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from isogloss.corpus.cleaning import split_post
+from isogloss.corpus.cleaning import split_post, wording_of
 from isogloss.findings.kinds import are_names
 from isogloss.languages import language_of
 from isogloss.models.contexts import Context
@@ -18,6 +18,8 @@ from isogloss.words import is_word, tokens_of
         ("de", "mit dem velo", "velo"),
         ("hi", "की किताबें", "किताबें"),
         ("cy", "y car", "y car"),
+        ("el", "της πόλης", "πόλης"),
+        ("sr", "u kući", "kući"),
     ],
 )
 def test_each_language_has_its_own_stopwords(code, phrase, content):
@@ -29,6 +31,10 @@ def test_elided_words_are_cut_off_and_vowel_signs_are_not():
     assert tokens_of("y'all o'clock c'mon aujourd'hui") == ("y'all", "o'clock", "c'mon", "aujourd'hui")
     assert tokens_of("हिंदी भाषा") == ("हिंदी", "भाषा")
     assert is_word("हिंदी") and not is_word("a1")
+
+
+def test_sentences_that_differ_in_a_vowel_sign_are_no_repeats():
+    assert wording_of("वह घर जाता है") != wording_of("वह घर जाती है") == wording_of("वह, घर जाती है!")
 
 
 def test_only_english_has_an_article_that_takes_an_n():

@@ -13,6 +13,7 @@ from markdown_it.token import Token
 from isogloss.corpus.posts import GONE
 from isogloss.corpus.privacy import MASKED_MENTION, mask_mentions
 from isogloss.languages.detection import detected, kindred, name_of
+from isogloss.words import BETWEEN_WORDS
 
 # Reddit itself stops at 40,000.
 MAX_BODY_CHARACTERS = 100_000
@@ -36,7 +37,6 @@ _BLANK_LINE = re.compile(r"\n *\n")
 _SPOILER = re.compile(r">!([^\n<>]*)!<")
 _MASKS = re.compile(rf"(?:/?\br/|/)?{re.escape(MASKED_MENTION)}")
 _BREAK = re.compile(r"\n\s*\n|</?(?:br|p)\s*/?>|&lt;br\s*/?&gt;", re.IGNORECASE)
-_MARKS = re.compile(r"[\W_]+")
 _ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 # Curly quotes tell which keyboard was used, not which dialect.
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -146,5 +146,7 @@ def _judged(sentence: str, seen: tuple[str, str] | None, language: str, min_word
 def wording_of(sentence: str) -> int:
     """A 64-bit hash of its letters and digits, which repeats of it share."""
     lowered = sentence.lower()
-    bare = lowered.encode().translate(None, _ASCII_MARKS) if lowered.isascii() else _MARKS.sub("", lowered).encode()
+    bare = (
+        lowered.encode().translate(None, _ASCII_MARKS) if lowered.isascii() else BETWEEN_WORDS.sub("", lowered).encode()
+    )
     return int.from_bytes(blake2b(bare, digest_size=8).digest(), signed=True)

@@ -8,15 +8,25 @@ import pycountry
 # They put no spaces between words.
 UNSPACED = ("zh", "ja", "th", "lo", "km", "my", "bo", "dz")
 # Each counts as the others, since dropping one would erase a dialect's evidence. The detector has some older codes.
-KINDRED = [{"en", "sco"}, {"no", "nb", "nn"}, {"bs", "hr", "sr"}, {"id", "ms"}, {"he", "iw"}, {"jv", "jw"}]
+KINDRED = [
+    {"en", "sco"},
+    {"no", "nb", "nn"},
+    {"bs", "hr", "sr"},
+    {"id", "ms"},
+    {"he", "iw"},
+    {"jv", "jw"},
+    {"fil", "tl"},
+]
 _CODES = {name: code for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES}
 
 
 def iso_code(given: str) -> str:
     """From a code of two or three letters, with or without a region, or from a name in English."""
     bare = re.split("[-_]", given.strip())[0].lower()
-    find = pycountry.languages.get
+    # The detector's names are the everyday ones: "Greek" is "Modern Greek (1453-)" to ISO.
+    find, everyday = pycountry.languages.get, _CODES.get(given.strip().upper(), "")
     entry = find(alpha_2=bare) or find(alpha_3=bare) or find(bibliographic=bare) or find(name=given.strip())
+    entry = entry or find(alpha_2=everyday)
     if not entry:
         raise ValueError("give an ISO code such as en, es or pt")
     code = getattr(entry, "alpha_2", entry.alpha_3)

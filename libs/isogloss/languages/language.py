@@ -4,16 +4,18 @@ import gettext
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import permutations
 from typing import ClassVar
 
+from isogloss.languages.detection import kindred
 from isogloss.words import TOKEN, is_word
 
 # Published lists also have words such as "today" and "big". Those that only join phrases are among the commonest.
 COMMONEST = 60
+SERBO_CROATIAN = ("sh", "hbs")
 CAPITALISE_NOUNS = ("de", "lb")
 LONGEST_ABBREVIATION = 3
 # Stops and doubled letters are what spelling reforms drop from a cluster.
@@ -24,8 +26,6 @@ _BEFORE_A_CONSONANT = re.compile(r"[bcp](?=[cst])|([b-df-hj-np-tv-z])(?=\1)")
 class Language:
     code: str
 
-    # Whether `joined` and `inflected_alike` know its grammar, so that a word may be put in any sentence.
-    knows_agreement = False
     has_parser = False
     articles = frozenset[str]()
     # The text before and after places that say little, for how likely a word is anywhere.
@@ -54,6 +54,10 @@ class Language:
     def joined(self, before: str, word: str) -> str:
         """The two, with the end of the first made to fit the second."""
         return before + word
+
+    def may_have_to_agree(self, before: str) -> bool:
+        """Whether this word or mark may change with the next word, in a way that `joined` does not know."""
+        return before == "'" or before in self.stopwords or before in _function_words(self.code)
 
     def is_in_dictionary(self, word: str) -> bool:
         """As a common word, not as a name."""
@@ -127,24 +131,38 @@ class Language:
                     yield word, other
 
 
+def _listed_as(code: str, available: Container[str]) -> str | None:
+    """A library may have a language under a kindred code, or that of its macrolanguage."""
+    codes = [code, *sorted(kindred(code)), *SERBO_CROATIAN * ("hr" in kindred(code))]
+    return next((own for own in codes if own in available), None)
+
+
+@cache
+def _function_words(code: str) -> frozenset[str]:
+    import stopwordsiso
+
+    return frozenset(stopwordsiso.stopwords(_listed_as(code, stopwordsiso.langs()) or []))
+
+
 @cache
 def _stopwords(code: str) -> frozenset[str]:
-    import stopwordsiso
     import wordfreq
 
-    listed = frozenset(stopwordsiso.stopwords(code))
-    if code not in wordfreq.available_languages():
-        return listed
-    commonest = frozenset(filter(is_word, wordfreq.top_n_list(code, COMMONEST)))
-    return commonest & listed or commonest
+    if not (listed_as := _listed_as(code, wordfreq.available_languages())):
+        return _function_words(code)
+    commonest = frozenset(filter(is_word, wordfreq.top_n_list(listed_as, COMMONEST)))
+    return frozenset(word for word in _function_words(code) if word.casefold() in commonest) or commonest
 
 
+@lru_cache(maxsize=100_000)
 def _lemma(word: str, code: str) -> str | None:
     import simplemma
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    is_known = code in SUPPORTED_LANGUAGES and is_word(word) and simplemma.is_known(word, code)
-    return simplemma.lemmatize(word, code) if is_known else None
+    listed_as = _listed_as(code, SUPPORTED_LANGUAGES)
+    if listed_as and is_word(word) and simplemma.is_known(word, listed_as):
+        return simplemma.lemmatize(word, listed_as)
+    return None
 
 
 @cache

@@ -1,10 +1,13 @@
 """A phrase in its sentence, as text and as a model's tokens."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from isogloss.languages.language import Language
 from isogloss.words import TOKEN
+
+# A bare GPU box has no libraries for languages.
+if TYPE_CHECKING:
+    from isogloss.languages.language import Language
 
 
 class Context(NamedTuple):
@@ -20,7 +23,7 @@ class Context(NamedTuple):
         stop = max((token.end() for token in list(TOKEN.finditer(text, end))[:tokens]), default=end)
         return Context(text[first:stop], start - first, end - first)
 
-    def holding(self, phrase: str, language: Language) -> "Context":
+    def holding(self, phrase: str, language: "Language") -> "Context":
         """With another phrase in its place, and the article made to fit."""
         before = language.joined(self.text[: self.start], phrase)
         return Context(before + self.text[self.end :], len(before) - len(phrase), len(before))

@@ -13,13 +13,14 @@ from isogloss.corpus.cleaning import tidied
 from isogloss.corpus.grouping import Grouping
 from isogloss.errors import UserError
 from isogloss.results import Results
-from isogloss.words import RE2_TOKEN, TOKEN
+from isogloss.words import RE2_ELISION, RE2_TOKEN, TOKEN
 from isogloss.workspace import delta
 from isogloss.workspace.folder import Workspace
 from isogloss.workspace.settings import remembered
 
 MAX_CHARACTERS = 500
 READ = ["sentence_id", "comment_id", "author_id", "side", "text"]
+POST = ["id", "author_id", "label", "created_at"]
 KEYS = ["side", "group", "year"]
 LINE = ["left", "keyword", "right", *KEYS, "sentence_id", "author_id"]
 
@@ -30,20 +31,21 @@ class Concordance:
         self._groups = load_settings(remembered=remembered(self._workspace)).groups
         # Not the study's: a later run that stopped at the counts may have made the sentences for other sides.
         self.names = {side: self._groups.side(side).name for side in SIDES}
-        spelled = _pattern(expression)
-        pattern, settings, lines, sizes = re.compile(spelled, re.IGNORECASE), self._settings_of_posts(), [], []
+        spelled, sized, holding = _pattern(expression), [], []
         for batch in delta.batches(self._workspace.table("sentences"), READ):
-            text = batch["text"].cast(pa.string())
-            rows = batch.to_pandas().assign(size=pc.count_substring_regex(text, RE2_TOKEN).to_numpy())
-            rows = rows.join(settings, on="comment_id")
-            rows["group"] = rows.group.fillna(rows.side.map(self.names))
-            sizes.append(rows.groupby(KEYS, dropna=False)["size"].sum())
-            for row in rows[rows.text.str.contains(pattern)].itertuples():
-                place = (row.side, row.group, row.year, row.sentence_id, row.author_id)
-                lines += [(*parts, *place) for parts in _occurrences(pattern, row.text)]
+            rows = _with_plain_strings(pa.table(batch))
+            spaced = pc.replace_substring_regex(rows["text"], RE2_ELISION, r"\1 \2")
+            sizes = pc.count_substring_regex(spaced, RE2_TOKEN)
+            sized.append(rows.select(["comment_id", "side"]).append_column("size", sizes))
+            holding.append(rows.filter(pc.match_substring_regex(rows["text"], spelled, ignore_case=True)))
+        settings, pattern, lines = self._settings_of_posts(), re.compile(spelled, re.IGNORECASE), []
+        for row in self._named(pa.concat_tables(holding).join(settings, "comment_id")).itertuples():
+            place = (row.side, row.group, row.year, row.sentence_id, row.author_id)
+            lines += [(*parts, *place) for parts in _occurrences(pattern, row.text)]
         found = pd.DataFrame(lines, columns=LINE).astype({"year": "Int64"})
         self.lines = _target_first(found.sort_values(["right", "sentence_id"], key=lambda own: own.str.lower()))
-        self._sizes = pd.concat(sizes).reset_index()
+        sizes = pa.concat_tables(sized).join(settings, "comment_id").group_by(KEYS).aggregate([("size", "sum")])
+        self._sizes = self._named(sizes).rename(columns={"size_sum": "size"})
 
     def usage(self, by_year: bool = False) -> pd.DataFrame:
         """A group that never writes it has a row too. By year, posts with no time are left out."""
@@ -65,24 +67,37 @@ class Concordance:
             found.append(commonest.add_suffix("_count").rename_axis(columns=None).reset_index().assign(place=place))
         return pd.concat(found, ignore_index=True)[["place", "word", "target_count", "reference_count"]]
 
-    def _settings_of_posts(self) -> pd.DataFrame:
-        """Each post's group and year, by its id. Under flair patterns there are no groups but the sides."""
-        posts = delta.read(self._workspace.table("comments"), ["id", "author_id", "label", "created_at"]).to_pandas()
+    def _settings_of_posts(self) -> pa.Table:
+        """Each post's group and year. It stays in Arrow, where millions of ids take little room."""
+        posts = _with_plain_strings(delta.read(self._workspace.table("comments"), POST))
         if self._groups.by == "flair_country":
-            authors = delta.read(self._workspace.table("authors"), ["author_id", "country"]).to_pandas()
-            group = posts.author_id.map(authors.set_index("author_id").country)
+            authors = _with_plain_strings(delta.read(self._workspace.table("authors"), ["author_id", "country"]))
+            group = authors["country"].take(pc.index_in(posts["author_id"], authors["author_id"]))
         else:
-            value_of = Grouping(self._groups).value_of_label
-            group = posts.label.map({label: value_of(label) for label in posts.label.dropna().unique()})
-        settings = pd.DataFrame({"group": group.astype(object), "year": posts.created_at.dt.year.astype("Int64")})
-        return settings.set_axis(posts.id)
+            labels = pc.unique(posts["label"]).drop_null()
+            values = pa.array(map(Grouping(self._groups).value_of_label, labels.to_pylist()), pa.string())
+            group = values.take(pc.index_in(posts["label"], labels))
+        return pa.table({"comment_id": posts["id"], "group": group, "year": pc.year(posts["created_at"])})
+
+    def _named(self, rows: pa.Table) -> pd.DataFrame:
+        """Under flair patterns there are no groups but the sides."""
+        named = rows.to_pandas().astype({"year": "Int64"})
+        return named.assign(group=named.group.where(named.group.notna(), named.side.map(self.names)))
 
 
 def _pattern(expression: str) -> str:
     """Sentences are stored with straight quotes, composed accents and single spaces."""
     if len(expression) > MAX_CHARACTERS or not tidied(expression):
         raise UserError(f"Give a word or a run of words to look up, of at most {MAX_CHARACTERS} characters.")
-    return re.escape(tidied(expression))
+    # In lower case, the Turkish İ is an i with a second dot.
+    return re.sub("[iI]\u0307?|İ", "(?:İ|i\u0307?)", re.escape(tidied(expression)))
+
+
+def _with_plain_strings(rows: pa.Table) -> pa.Table:
+    """Arrow's joins and patterns take no string views."""
+    return rows.cast(
+        pa.schema(own.with_type(pa.string()) if own.type == pa.string_view() else own for own in rows.schema)
+    )
 
 
 def _occurrences(pattern: re.Pattern[str], text: str) -> Iterator[tuple[str, str, str]]:

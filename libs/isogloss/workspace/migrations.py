@@ -39,6 +39,7 @@ SELECTION, CONTROL_COLUMNS = "groups.selection", "groups.control_columns"
 # Settings that format 1 lacked, with the values under which a run does what it did.
 FORMAT_1_METHOD = {
     **dict.fromkeys(["filter.layers", "filter.embedding_rate", "classifier.embedding_rate", "scoring.middle_budget"]),
+    "filter.max_sentences": None,
     "classifier.with_ngrams": False,
     "groups.control": "none",
     "phrases.candidates": "kept",

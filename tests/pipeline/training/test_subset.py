@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 
 import pytest
 from pyspark.sql import functions as F
@@ -7,6 +8,8 @@ from pyspark.sql import functions as F
 from isogloss.config.loading import load_settings
 from isogloss.pipeline.runner import run_pipeline
 from isogloss.pipeline.spark.draws import first_at_random
+from isogloss.pipeline.stage import counts_by
+from isogloss.pipeline.training import subset
 from support import read_table, scores_of, tiny_corpus, tiny_settings, write_ndjson
 
 
@@ -14,6 +17,17 @@ def test_a_sample_is_the_first_rows_in_the_order_of_their_hashes(spark):
     rows = spark.range(20_000, numPartitions=4)
     for most in (1, 500):
         assert first_at_random(rows, F.xxhash64("id"), most).collect() == rows.orderBy(F.xxhash64("id")).take(most)
+
+
+def test_a_small_side_gets_more_than_its_share(job, monkeypatch):
+    side = F.when(F.col("id") < 100, "target").otherwise("reference")
+    sentences = job.spark.range(20_000).select(
+        F.col("id").alias("sentence_id"), side.alias("side"), F.lit(True).alias("matched")
+    )
+    monkeypatch.setattr(subset, "is_bounded", lambda job: True)
+    monkeypatch.setattr(subset, "_for_candidates", lambda job, rows, most: rows.select("sentence_id").limit(0))
+    rows, share = subset.chosen(replace(job, settings=load_settings(overrides=["filter.max_sentences=500"])), sentences)
+    assert (counts_by(rows, "side"), share) == ({"target": 100, "reference": 400}, 400 / 19_900)
 
 
 @pytest.mark.usefixtures("spark")

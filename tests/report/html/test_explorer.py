@@ -280,6 +280,46 @@ def test_a_link_a_reload_and_back_keep_the_view(demo, report, visit):
     assert listed(page) == by_place == cores.index[cores.is_reference][:25].tolist()
 
 
+def test_a_copied_link_opens_the_same_view(report, visit):
+    page = visit(report)
+    page.uncheck("[name=fold]")
+    page.fill("[name=search]", "mum")
+    expect(page.locator("#detail h2")).to_have_text("mum")
+    page.locator("#rows tr").nth(2).click()
+    rows, link = listed(page), page.url
+    page.goto("about:blank")
+    page.goto(link)
+    expect(page.locator("#detail h2")).to_have_text(rows[2])
+    expect(page.locator("[name=search]")).to_have_value("mum")
+    assert (listed(page), page.is_checked("[name=fold]")) == (rows, False)
+
+
+def test_each_sides_best_is_labelled_and_the_ring_follows_the_filters(demo, report, visit):
+    page, cores = visit(report), in_turn(scores_of(demo))
+    page.evaluate(
+        """() => {
+            const pen = CanvasRenderingContext2D.prototype, { strokeText, stroke, reset } = pen;
+            window.drawn = { labels: {}, rings: 0 };
+            pen.strokeText = function (text, x, y) {
+                drawn.labels[text] = { x: x + 8, y };
+                strokeText.call(this, text, x, y);
+            };
+            pen.stroke = function () { drawn.rings++; stroke.call(this); };
+            pen.reset = function () { drawn.rings = 0; reset.call(this); };
+        }"""
+    )
+    page.check("[name=significant]")
+    labels = page.evaluate("drawn.labels")
+    assert set(cores.index[:2]) <= labels.keys()
+    page.click("canvas", position=labels[cores.index[1]])
+    expect(page.locator("#detail h2")).to_have_text(cores.index[1])
+    assert page.evaluate("drawn.rings") == 1
+    page.select_option("[name=side]", "target")
+    expect(page.locator("#detail h2")).to_have_text(cores.index[0])
+    page.fill("[name=search]", "no such thing")
+    page.wait_for_function("drawn.rings === 0")
+
+
 def test_search_finds_a_folded_phrase_and_the_panel_follows_the_filters(report, visit):
     page = visit(report)
     page.fill("[name=search]", "parking")
@@ -308,3 +348,4 @@ def test_the_figure_and_the_methods_can_be_taken_out_and_a_print_keeps_its_bars(
     expect(page.locator("#methods")).to_contain_text(f"AUC of {read_metrics(demo, 'classifier')['test AUC']:.3f}")
     page.emulate_media(media="print")
     expect(page.locator("#best b").first).to_have_css("print-color-adjust", "exact")
+    assert min(page.locator("#best b").first.bounding_box()[size] for size in ("width", "height")) > 2

@@ -5,6 +5,7 @@ from collections import defaultdict
 import pandas as pd
 
 from isogloss.languages.language import Language
+from isogloss.words import PLAIN_WORD
 
 MIN_Z = 2.0
 # In log odds. Small words shift a little with every topic.
@@ -13,7 +14,7 @@ GAP = 2.0
 
 def minimal_pairs(terms: pd.DataFrame, language: Language) -> list[tuple[str, str]]:
     """The target's run and the reference's. `terms` holds no names."""
-    runs = terms[(terms.z_score.abs() >= MIN_Z) & terms.index.str.fullmatch(r"[^\W\d_]+( [^\W\d_]+){1,2}")]
+    runs = terms[(terms.z_score.abs() >= MIN_Z) & terms.index.str.fullmatch(f"{PLAIN_WORD}(?: {PLAIN_WORD}){{1,2}}")]
     leans = {run: lean for run, lean in runs.lean.items() if language.strip_stopwords(run)}
     by_frame = defaultdict(list)
     for run in leans:

@@ -14,7 +14,6 @@ COLLECTIVE = 0.02
 
 
 class English(Language):
-    knows_agreement = True
     has_parser = True
     articles = frozenset(ARTICLES)
     blank_places = (("the ", "."), ("it is ", "."), ("they ", "."), ("", ""))
@@ -33,6 +32,9 @@ class English(Language):
 
     def joined(self, before: str, word: str) -> str:
         return function_words.joined(before, word)
+
+    def may_have_to_agree(self, before: str) -> bool:
+        return False
 
     def is_in_dictionary(self, word: str) -> bool:
         return lexicon.is_in_dictionary(word)

@@ -72,7 +72,7 @@ def build(job: Job, sentences: DataFrame, authors: DataFrame) -> Output:
     metrics[subset.RANDOM_METRIC] = drawn_share
     for side, cut in zip(SIDES, (cuts.target, cuts.reference), strict=True):
         metrics |= {f"{side} cut": cut, f"{side} sentences kept": kept[side]}
-        metrics[f"{side} share kept"] = kept[side] / sizes[side]
+        metrics |= {f"{side} share kept": kept[side] / sizes[side], f"{side} sentences judged": sizes[side]}
     shares = [f"{kept[s] / sizes[s]:.1%} of the {job.settings.groups.side(s).name} sentences" for s in SIDES]
     summary = "On test authors, {test neutral share:.1%} neutral and {test accuracy:.1%} right on the rest."
     summary = f"Kept {sum(kept.values()):,}: {' and '.join(shares)}. {summary.format_map(metrics)}"

@@ -9,8 +9,11 @@ from isogloss.pipeline.controls import matched
 from isogloss.pipeline.spark.draws import first_at_random
 from isogloss.pipeline.stage import Job
 from isogloss.pipeline.training.quality import auc, balanced_accuracy
+from isogloss.words import LETTER_OR_MARK
 
 MAX_SAMPLE = 200_000
+# scikit-learn's own, but for vowel signs.
+TFIDF_TOKEN = f"{LETTER_OR_MARK}{{2,}}"
 
 
 def sample(job: Job, sentences: DataFrame, split: str) -> DataFrame:
@@ -48,7 +51,10 @@ def fit_tfidf(rows: pd.DataFrame) -> pd.DataFrame:
     from sklearn.pipeline import make_pipeline
 
     train, test = rows[rows.split == "train"], rows[rows.split == "test"]
-    model = make_pipeline(TfidfVectorizer(sublinear_tf=True), LogisticRegression(class_weight="balanced", max_iter=500))
+    model = make_pipeline(
+        TfidfVectorizer(sublinear_tf=True, token_pattern=TFIDF_TOKEN),
+        LogisticRegression(class_weight="balanced", max_iter=500),
+    )
     margins = model.fit(train.text, train.is_target).decision_function(test.text)
     is_target = test.is_target.to_numpy()
     return pd.DataFrame([[auc(margins, is_target), balanced_accuracy(margins > 0, is_target)]])

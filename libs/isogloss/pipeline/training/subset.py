@@ -1,4 +1,4 @@
-"""The sentences that the models work on: all, or in a large corpus so many, chosen so that every candidate is seen."""
+"""The sentences that the models work on: all, or in a large corpus so many, chosen so that the candidates are seen."""
 
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
@@ -9,11 +9,13 @@ from isogloss.pipeline.controls import MATCHED_METRIC, matched
 from isogloss.pipeline.counting.evidence import uses, z_score
 from isogloss.pipeline.counting.runs import Thinning, occurrences
 from isogloss.pipeline.spark.draws import first_at_random, uniform
-from isogloss.pipeline.stage import Job
+from isogloss.pipeline.stage import Job, counts_by
 
 # The rest are drawn at random, and hold all the validation and test sentences.
 MOST_FOR_CANDIDATES = 0.6
 SENTENCES_IF_BACKED = 12
+# Of those drawn at random. In proportion, a small side would leave too few to learn from and to test on.
+LEAST_OF_A_SIDE = 0.3
 # A frequent candidate is thinned to so many more occurrences than it needs, which leaves none once in 20,000.
 SPARE = 9
 RANDOM_METRIC = "share of sentences drawn at random"
@@ -25,15 +27,20 @@ def is_bounded(job: Job) -> bool:
 
 
 def chosen(job: Job, sentences: DataFrame) -> tuple[DataFrame, float]:
-    """With the share of all sentences that were drawn at random, and so of any common expression's uses."""
+    """With the least share of a side's sentences that were drawn at random, and so of a common expression's uses."""
     most = job.settings.filter.max_sentences
     if not (most and is_bounded(job)):
         return sentences, 1
-    rows = job.tables.saved(_for_candidates(job, matched(sentences), round(MOST_FOR_CANDIDATES * most)))
-    left, others = most - rows.count(), matched(sentences).join(F.broadcast(rows), "sentence_id", "anti")
-    drawn = first_at_random(others.select("sentence_id"), job.shuffled("subset", "sentence_id"), left)
-    ids = job.tables.saved(rows.union(drawn))
-    return job.tables.saved(sentences.join(F.broadcast(ids), "sentence_id", "semi")), min(1, left / sentences.count())
+    ids = job.tables.saved(_for_candidates(job, matched(sentences), round(MOST_FOR_CANDIDATES * most)))
+    left, others = most - ids.count(), matched(sentences).join(F.broadcast(ids), "sentence_id", "anti")
+    sizes = counts_by(sentences, "side")
+    smaller, larger = sorted(SIDES, key=sizes.__getitem__)
+    few = max(round(left * sizes[smaller] / sum(sizes.values())), min(sizes[smaller], round(LEAST_OF_A_SIDE * left)))
+    for side, count in ((smaller, few), (larger, left - few)):
+        own = others.where(F.col("side") == side).select("sentence_id")
+        ids = ids.union(first_at_random(own, job.shuffled("subset", "sentence_id"), count))
+    rows = sentences.join(F.broadcast(job.tables.saved(ids)), "sentence_id", "semi")
+    return job.tables.saved(rows), (left - few) / sizes[larger]
 
 
 def judged(job: Job, sentences: DataFrame) -> DataFrame:

@@ -175,9 +175,8 @@ class Checker:
     def _agrees(self, context: Context, phrase: str) -> bool:
         """A small word before it may have a gender or a case. Where no grammar is known, the corpus must vouch."""
         text, start, _ = context.narrowed(1)
-        before, language = text[:start].lower(), self._language
-        is_free = language.knows_agreement or before.strip() not in language.stopwords
-        return is_free or before + phrase in self._uses("target")
+        before = text[:start].lower()
+        return not self._language.may_have_to_agree(before.strip()) or before + phrase in self._uses("target")
 
     def _read_phrasebook(self, to: str) -> Phrasebook:
         if not self._study.has_counts:

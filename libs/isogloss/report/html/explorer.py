@@ -94,7 +94,12 @@ def _funnel(metrics: dict[tuple[str, str], float], scores: pd.DataFrame, names: 
         return {"target": int((rows.typicality > 0).sum()), "reference": int((rows.typicality <= 0).sum())}
 
     posts = {"read": {"": figure("ingest", "rows read")}, "kept": {"": figure("ingest", "rows kept")}}
-    sentences = {"usable": by_side("sentences", "sentences"), "kept by the filter": by_side("filter", "sentences kept")}
+    sentences = {"usable": by_side("sentences", "sentences")}
+    if ("filter", "target sentences judged") in metrics and by_side("filter", "sentences judged") != sentences[
+        "usable"
+    ]:
+        sentences["chosen for the models"] = by_side("filter", "sentences judged")
+    sentences["kept by the filter"] = by_side("filter", "sentences kept")
     backed = scores[scores.q_value < SIGNIFICANCE]
     expressions = {"scored": {"": len(scores)}, f"with q under {SIGNIFICANCE}": leaning(backed)}
     unreadable = {"unreadable": rejected} if (rejected := figure("ingest", "rows rejected")) else {}

@@ -15,15 +15,20 @@ def methods_of(results: Results) -> str:
     if results.has_counts:
         runs, backed = metrics["counts", "frequent runs"], metrics["counts", f"runs with q under {SIGNIFICANCE}"]
         parts.append(
-            f"For each of the {runs:,.0f} runs of up to five words with at least {settings.scoring.min_count} uses, we "
+            f"For each of {runs:,.0f} runs of up to five words with at least {settings.scoring.min_count} uses (of "
+            f"each length the commonest {settings.scoring.max_runs:,} at most), we "
             "tested whether the sides differ in how many of their authors use it, among authors who write about as "
-            f"much; {backed:,.0f} do, at a false discovery rate of {SIGNIFICANCE} (Benjamini and Hochberg 1995)."
+            f"much; {backed:,.0f} do, at a false discovery rate of {SIGNIFICANCE} (Benjamini and Hochberg 1995), "
+            f"and of at most {2 * SIGNIFICANCE} among those that are not folded under another."
         )
     if not results.has_scores:
         return " ".join(parts)
     encoder, layers = settings.classifier.encoder, None if settings.classifier.encoder else settings.filter.layers
     model = f"the first {layers} layers of " * bool(layers) + PurePath(encoder or settings.filter.encoder).name
     model += ", blended with linear models of n-grams" * settings.classifier.with_ngrams
+    judged = sum(metrics.get(("filter", f"{side} sentences judged"), 0) for side in names)
+    if 0 < judged < sum(metrics["sentences", f"{side} sentences"] for side in names):
+        parts.append(f"The models worked on {judged:,.0f} sentences: some for each candidate, and the rest at random.")
     kept = sum(metrics["filter", f"{side} sentences kept"] for side in names)
     parts.append(
         f"A filter kept the {kept:,.0f} sentences that were most typical of their own side. A classifier ({model}; "

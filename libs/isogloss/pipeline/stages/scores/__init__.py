@@ -82,13 +82,17 @@ def build(
         "expression_scores": findings.annotated(job, terms, listed),
     }
     backed = tables["expression_scores"].where(F.col("q_value") < SIGNIFICANCE)
+    stand_out = counts.where((F.col("q_value") < SIGNIFICANCE) & (F.col("core") == F.col("expression")))
     metrics |= {
         f"expressions with q under {SIGNIFICANCE}": backed.count(),
+        "backed runs with no score": stand_out.join(table, "expression", "anti").count(),
         "pairs": listed.count(),
         "words tested for senses": tested,
         "words split": sense_uses.select("expression").distinct().count(),
     }
     summary += " Pairs: {pairs:,}. Words whose senses lean apart: {words split:,}.".format_map(metrics)
+    if unscored := metrics["backed runs with no score"]:
+        summary += f" {unscored:,} backed runs have no score, and are only in expression_counts."
     return Output(tables, metrics, summary=summary, timings={"findings": time.monotonic() - started})
 
 
