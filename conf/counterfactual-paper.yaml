@@ -1,4 +1,4 @@
-# The grid of docs/reference/counterfactual-results.md.
+# The grid of flip rates in docs/reference/counterfactual-results.md.
 # Paths are relative to the folder in which the job is started.
 extends: laptop
 seed: 1
@@ -11,6 +11,8 @@ counterfactuals:
     fake-published: {path: fake_news.csv, keep_duplicates: true, black_boxes: [forest, mlp]}
     spam-published: {path: spam_as_published.csv, keep_duplicates: true, black_boxes: [forest, mlp]}
     polarity-published: {path: polarity_as_published, keep_duplicates: true, black_boxes: [forest, mlp]}
-  methods: [sedc, growing-net, growing-language, polyjuice-stand-in, xspells, cfgan, guided]
+  methods: [sedc, growing-net, growing-language, polyjuice-stand-in, xspells, cfgan, guided-smallest]
+  label_judge: null
+  grammar_judge: null
   # Sized for two CPU cores. With more, remove these.
-  queries_for: {distilbert: 250, distilbert/xspells: 60, distilbert/guided: 3000}
+  queries_for: {distilbert: 250, distilbert/xspells: 60, distilbert/guided-smallest: 3000}

@@ -41,7 +41,7 @@ def trained(tools, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def search(tools, trained):
-    method = cache(lambda name: catalog.module_of(name).load(tools, trained(name)))
+    method = cache(lambda name: catalog.load_method(name, tools, trained(name)))
     planned = cache(lambda name, text, turn: plan(method(name), text, 0, 120))
 
     def run(name, text, predict, queries=2000, turn=0):

@@ -16,7 +16,7 @@ ROWS = pd.DataFrame(
         "seconds": n,
     }
     | dict.fromkeys(["word_edits", "embedding_distance", "lm_loss"], edits or np.nan)
-    | {"text_lm_loss": 1}
+    | {"text_lm_loss": 1, "judge_agrees": [True, False, None, True, None][n], "grammatical": n < 1 if edits else None}
     for method, own in EDITS.items()
     for n, edits in enumerate(own)
 )
@@ -30,6 +30,11 @@ def test_failures_count_for_rates_and_costs_but_not_for_distances():
         1.5,
         2,
     ]
+
+
+def test_verdicts_are_averaged_over_the_flips_that_have_one():
+    first = summarise(ROWS).iloc[0]
+    assert first[["judged_texts", "judge_agreement", "grammatical_rate"]].tolist() == [3, 2 / 3, 0.25]
 
 
 def test_pairs_are_tested_on_the_texts_that_both_flip_and_corrected():

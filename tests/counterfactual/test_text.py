@@ -25,10 +25,19 @@ TEXTS = st.text("ab'É \t\n,.(😀", max_size=30)
         ("Trump Wins Big Vote", [Edit(1, "never", True)], "Trump Never Wins Big Vote"),
         ("a well-made film", [Edit(1, "")], "a -made film"),
         ("😀", [Edit(0, "bad", True)], "😀 bad"),
+        ("Tea &amp; <i>cake</i>", [Edit(1, "pie")], "Tea &amp; <i>pie</i>"),
+        ("菜很好。", [Edit(2, "不", True)], "菜很不好。"),
     ],
 )
 def test_an_edit_changes_nothing_else(text, edits, expected):
     assert Text(text).edited(edits) == expected
+
+
+def test_sentences_end_at_stops_breaks_and_separators():
+    text = Text("Mr. Li came . . . and went.<br />Why?! No idea [SEP] 很好。不好")
+    found = [text.original[start:end] for start, end in text.sentences()]
+    assert found == ["Mr. Li came . . . and went.", "Why?!", "No idea", "很好。", "不好"]
+    assert word_edits("菜很好吃", "菜不难吃") == 2
 
 
 @given(TEXTS, st.data())

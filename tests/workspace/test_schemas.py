@@ -48,11 +48,12 @@ VERSION_2 = {
     "reference_authors bigint, lean double, q_value double, score double",
     "counterfactuals": "dataset string, black_box string, method string, text_id int, text string, "
     "counterfactual string, flipped boolean, label string, new_label string, word_edits int, "
-    "embedding_distance double, lm_loss double, text_lm_loss double, queries bigint, seconds double, failure string",
+    "embedding_distance double, lm_loss double, text_lm_loss double, queries bigint, seconds double, failure string, "
+    "probability double, new_probability double, judge_agrees boolean, grammatical boolean",
     "counterfactual_summary": "dataset string, black_box string, method string, texts bigint, flip_rate double, "
     "median_word_edits double, median_embedding_distance double, median_lm_loss double, median_added_lm_loss double, "
     "median_queries double, mean_seconds double, max_queries bigint, training_seconds double, "
-    "black_box_accuracy double",
+    "black_box_accuracy double, judged_texts bigint, judge_agreement double, grammatical_rate double",
     "counterfactual_comparisons": "dataset string, black_box string, measure string, method string, "
     "other_method string, texts bigint, mean_difference double, p_value double",
     "metrics": "stage string, name string, value double",

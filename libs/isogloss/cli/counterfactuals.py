@@ -14,6 +14,8 @@ from isogloss.progress import log
 
 SHOWN = {
     "flip_rate": "flipped",
+    "judge_agreement": "judge agrees",
+    "grammatical_rate": "grammatical",
     "median_word_edits": "word edits",
     "median_added_lm_loss": "added loss",
     "median_queries": "queries",
@@ -24,7 +26,8 @@ SHOWN = {
 def explain(
     texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help="- reads a text a line from standard input.")],
     model: Annotated[str, typer.Option("--model", metavar="MODEL", help="A hub id, a folder or module:callable.")],
-    method: Annotated[str, typer.Option(metavar="NAME")] = "guided",
+    method: Annotated[str, typer.Option(metavar="NAME", help="guided-smallest finds the smallest flip.")] = "guided",
+    count: Annotated[int | None, typer.Option(metavar="N", help="Give up to N different counterfactuals.")] = None,
     data: Annotated[str | None, typer.Option(metavar="DATASET", help="What xspells and cfgan learn from.")] = None,
     output: Annotated[ReportFormat, typer.Option("--format")] = ReportFormat.table,
     config: Config = "laptop",
@@ -32,7 +35,7 @@ def explain(
     verbose: Verbose = False,
 ) -> None:
     """Find a small edit of each text that changes a classifier's label. Starts no Spark."""
-    settings = load_settings(config, overrides or [])
+    settings = load_settings(config, [*(overrides or []), *[f"counterfactuals.count={count}"] * (count is not None)])
     from isogloss.counterfactual.catalog import method_name
     from isogloss.counterfactual.data.datasets import load_examples, without
 
@@ -69,4 +72,6 @@ def counterfactuals(
     folder, rows, summary, comparisons = run_benchmark(datasets or [], out, settings, redo)
     shown = summary[["dataset", "black_box", "method", *SHOWN]].rename(columns=SHOWN).round(2)
     terminal.print_table(list(shown.columns), shown.astype(object).fillna("").to_numpy())
+    if settings.counterfactuals.label_judge and ((summary.judged_texts == 0) & (summary.flip_rate > 0)).any():
+        log.info("Where the judge has no figure, tell it what the labels mean: see the data set's `label_words`.")
     log.info("The report: %s", write_report(folder, rows, summary, comparisons))

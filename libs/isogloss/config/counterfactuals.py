@@ -3,10 +3,16 @@
 import re
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 from pydantic import PositiveInt as Positive
 
 from isogloss.config.section import Encoding, Section
+
+
+def _with_a_gap(hypothesis: str) -> str:
+    if "{}" not in hypothesis:
+        raise ValueError("it needs {} where the label goes")
+    return hypothesis
 
 
 class DataSet(Section):
@@ -20,6 +26,10 @@ class DataSet(Section):
     keep_duplicates: bool = False
     texts: Positive | None = None
     black_boxes: list[str] | None = None
+    edited_column: str | None = None
+    # What the judge is asked, and the words that it is given for each label.
+    hypothesis: Annotated[str, AfterValidator(_with_a_gap)] = "This example is {}."
+    label_words: dict[str, str] = Field(default_factory=dict)
 
 
 class Counterfactuals(Section):
@@ -45,3 +55,7 @@ class Counterfactuals(Section):
     stand_in_steps: Positive
     vae_steps: Positive
     gan_steps: Positive
+    count: Annotated[int, Field(ge=1, le=20)] = 1
+    label_judge: str | None = "facebook/bart-large-mnli"
+    grammar_judge: str | None = "google-t5/t5-base"
+    textattack_python: str | None = None

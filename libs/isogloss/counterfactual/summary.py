@@ -11,11 +11,18 @@ MIN_PAIRS = 3
 
 
 def summarise(rows: pd.DataFrame) -> pd.DataFrame:
-    """Distances and losses are of the flips alone. Queries and seconds are of all texts."""
-    cells = rows.assign(added_lm_loss=rows.lm_loss - rows.text_lm_loss).groupby(CELL, sort=False)
+    """Verdicts, distances and losses are of the flips alone. Queries and seconds are of all texts."""
+    verdicts = {name: rows[name].astype(float) for name in ("judge_agrees", "grammatical")}
+    cells = rows.assign(added_lm_loss=rows.lm_loss - rows.text_lm_loss, **verdicts).groupby(CELL, sort=False)
     medians = {f"median_{name}": (name, "median") for name in (*MEASURES, "added_lm_loss", "queries")}
     return cells.agg(
-        texts=("flipped", "size"), flip_rate=("flipped", "mean"), mean_seconds=("seconds", "mean"), **medians
+        texts=("flipped", "size"),
+        flip_rate=("flipped", "mean"),
+        judged_texts=("judge_agrees", "count"),
+        judge_agreement=("judge_agrees", "mean"),
+        grammatical_rate=("grammatical", "mean"),
+        mean_seconds=("seconds", "mean"),
+        **medians,
     ).reset_index()
 
 

@@ -243,6 +243,10 @@ SCHEMAS: dict[str, list[Column]] = {
         ("queries", "bigint", "Texts sent to the black box, the original and the last check included"),
         ("seconds", "double", "Time of the search, without loading and training"),
         ("failure", "string", "Why there is no counterfactual, or no measures of it"),
+        ("probability", "double", "The black box's probability of label; null if it gives labels alone"),
+        ("new_probability", "double", "Its probability of new_label for the counterfactual"),
+        ("judge_agrees", "boolean", "Whether the judge also gives new_label; null unless it gave the text label"),
+        ("grammatical", "boolean", "Whether the grammar judge rejects no more sentences; null if it rejected them all"),
     ],
     "counterfactual_summary": [
         *CELL,
@@ -257,6 +261,9 @@ SCHEMAS: dict[str, list[Column]] = {
         ("max_queries", "bigint", "The budget for one text"),
         ("training_seconds", "double", "Time to train the method's model, if it has one"),
         ("black_box_accuracy", "double", "On up to 1,000 test texts; null for a user's model"),
+        ("judged_texts", "bigint", "Flips of texts to which the judge gave the black box's label"),
+        ("judge_agreement", "double", "The share of those for which it also gives the new label"),
+        ("grammatical_rate", "double", "The share of flips that are grammatical, of those with a verdict"),
     ],
     "counterfactual_comparisons": [
         DATASET,

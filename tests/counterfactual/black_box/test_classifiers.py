@@ -6,6 +6,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from isogloss.counterfactual import catalog
 from isogloss.counterfactual.black_box import classifiers
 from isogloss.counterfactual.black_box.loading import load_classifier
+from isogloss.counterfactual.black_box.queries import ask
 from reviews import SPLIT
 
 
@@ -17,10 +18,9 @@ def test_a_trained_black_box_learns_the_reviews(name, tools, tmp_path, monkeypat
     examples = SPLIT.train * (3 if name == "distilbert" else 1)
     classifiers.train(name, *zip(*examples, strict=True), tools, tmp_path)
     predict, texts = load_classifier(tmp_path, tools.hardware), [text for text, _ in SPLIT.test]
-    probabilities = predict(texts)
-    assert (
-        np.mean([predict.classes[i] == e.label for i, e in zip(probabilities.argmax(1), SPLIT.test, strict=True)]) > 0.9
-    )
+    answers = ask(predict, texts)
+    probabilities = np.array([list(answer.probabilities.values()) for answer in answers])
+    assert np.mean([answer.label == e.label for answer, e in zip(answers, SPLIT.test, strict=True)]) > 0.9
     if name == "forest":
         assert probabilities == pytest.approx(joblib.load(tmp_path / "model.joblib").predict_proba(texts), abs=1e-12)
     if name == "distilbert":

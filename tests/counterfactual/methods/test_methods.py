@@ -7,7 +7,7 @@ from isogloss.counterfactual import catalog
 from isogloss.counterfactual.text import tokens
 from reviews import SPLIT, linear, sentiment
 
-METHODS = [name for name in catalog.METHODS if name != "polyjuice"]
+METHODS = [name for name in catalog.METHODS if name not in ("polyjuice", "pwws", catalog.PEOPLE)]
 
 
 def three_classes(texts):
@@ -54,9 +54,9 @@ def test_awkward_texts_and_black_boxes_end_within_the_budget_with_a_result_or_a_
     assert found[""].failure == "the text is empty"
     assert not found["constant"].flipped
     assert found["throwing"].failure == "the black box failed: ConnectionError: no line"
-    if name in ("sedc", "guided"):
+    if name in ("sedc", "guided", "guided-smallest"):
         assert [found[key].word_edits for key in ("three", "labels")] == [1, 1]
-    if name == "guided":
+    if name.startswith("guided"):
         assert [found[key].word_edits for key in ("good", "long")] == [1, 1]
 
 

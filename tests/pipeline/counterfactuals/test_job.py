@@ -10,7 +10,7 @@ from isogloss.config.counterfactuals import DataSet
 from isogloss.config.loading import load_settings
 from isogloss.counterfactual.data.datasets import load_examples, load_split
 from isogloss.pipeline.counterfactuals import job
-from support import read_table, run_notebook, set_options, table_versions
+from support import DISTILGPT2, read_table, run_notebook, set_options, table_versions
 from tiny_models import tiny_bert, tiny_gpt2
 
 pytestmark = pytest.mark.usefixtures("spark")
@@ -52,7 +52,7 @@ def test_the_job_contains_failures_resumes_and_reports(isogloss, spark, tmp_path
     monkeypatch.chdir(tmp_path)
     judges = {"judging_model": tiny_gpt2(tmp_path_factory.mktemp("gpt2"), texts)}
     judges["judging_encoder"] = tiny_bert(tmp_path_factory.mktemp("bert"), [text for text, _ in examples])
-    options = {"texts": 12, "max_seconds": 5, "vae_steps": 40, **judges}
+    options = {"texts": 12, "max_seconds": 5, "vae_steps": 40, "label_judge": "null", "grammar_judge": "null", **judges}
 
     def run(boxes, methods):
         chosen = options | {"black_boxes": boxes, "methods": methods, "polyjuice": tmp_path}
@@ -99,3 +99,37 @@ def test_the_job_contains_failures_resumes_and_reports(isogloss, spark, tmp_path
     shown = run_notebook("compare-counterfactual-methods.ipynb", out)
     assert len(shown["image/png"]) == 2
     assert "xspells" in shown["text/plain"][0]
+
+
+@pytest.mark.slow
+def test_peoples_edits_are_judged_like_a_methods(isogloss, spark, tmp_path, monkeypatch):
+    # The black box flips on "!", which the judge sees through. Only the soups are turned in earnest.
+    rows = [
+        (
+            f"The {thing} on day {day} was {old}.",
+            label,
+            f"The {thing} on day {day} was {new if thing == 'soup' else old}!",
+        )
+        for thing in ("soup", "view")
+        for label, old, new in [("positive", "wonderful", "awful"), ("negative", "awful", "wonderful")]
+        for day in range(5)
+    ]
+    with (tmp_path / "reviews.csv").open("w") as file:
+        csv.writer(file).writerows([("text", "label", "edit"), *rows])
+    (tmp_path / "shouting.py").write_text(
+        "def label(texts):\n"
+        "    turned = [('awful' in t) != ('!' in t and 'view' in t) for t in texts]\n"
+        "    return ['negative' if own else 'positive' for own in turned]\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    options = {"methods": "[people]", "black_boxes": "['shouting:label']", "test_share": 0.5}
+    options |= {"datasets": "{reviews: {path: reviews.csv, edited_column: edit}}", "judging_model": DISTILGPT2}
+    options |= {"label_judge": load_settings().findings.entailment_model}
+    result = isogloss(
+        "counterfactuals", "--out", "out", *set_options(f"counterfactuals.{k}={v}" for k, v in options.items())
+    )
+    assert result.code == 0, result.err
+    found = read_table(tmp_path / "out", "counterfactuals")
+    assert found.judge_agrees.tolist() == found.text.str.contains("soup").tolist()
+    assert (found.judge_agrees.nunique(), found.grammatical.all()) == (2, True)
+    assert read_table(tmp_path / "out", "counterfactual_summary").judge_agreement[0] == found.judge_agrees.mean()

@@ -3,21 +3,21 @@
 import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import joblib
 import numpy as np
 import torch
-from scipy.sparse import csr_matrix
-from scipy.special import softmax
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.pipeline import Pipeline
+from scipy.special import expit, softmax
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from isogloss.config.sections import SIDES
+from isogloss.counterfactual.black_box.answers import Answer, Predict, of_labels
 from isogloss.counterfactual.black_box.model_names import OWN_HEAD_FILE, SKLEARN_FILE, classifier_folder, module_file
-from isogloss.counterfactual.black_box.queries import Predict
+from isogloss.counterfactual.black_box.scikit import Estimator
+from isogloss.counterfactual.text import SEPARATOR
 from isogloss.errors import UserError
 from isogloss.models.batching import default_batch_tokens, length_batches, pad
 from isogloss.models.classifier import SentenceClassifier
@@ -46,8 +46,10 @@ def load_classifier(model: Any, hardware: Hardware) -> Predict:
         model = (
             _imported(str(model)) if module_file(str(model)) else _in_folder(classifier_folder(str(model)), hardware)
         )
-    if isinstance(model, Pipeline) and isinstance(model[-1], RandomForestClassifier) and len(model) > 1:
-        return Classifier(_forest_votes(model), list(model.classes_))
+    if hasattr(model, "predict_proba") and hasattr(model, "predict"):
+        return Estimator(model)
+    if _is_multi_label(getattr(getattr(model, "model", None), "config", None)) and hasattr(model, "postprocess"):
+        return partial(_sets_of_a_pipeline, model)
     if hasattr(model, "predict_proba"):
         return Classifier(model.predict_proba, list(getattr(model, "classes_", [])))
     if not callable(predict := model if callable(model) else getattr(model, "predict", None)):
@@ -55,17 +57,16 @@ def load_classifier(model: Any, hardware: Hardware) -> Predict:
     return predict
 
 
-def _forest_votes(model: Pipeline) -> Predict:
-    """`predict_proba`, without its checks for each tree: a search's small batches spend most of their time there."""
-    trees = [estimator.tree_ for estimator in model[-1].estimators_]
-    shares = np.concatenate([tree.value[:, 0] for tree in trees])
-    starts = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
+def _is_multi_label(config: Any) -> bool:
+    return getattr(config, "problem_type", None) == "multi_label_classification"
 
-    def predict(texts: list[str]) -> np.ndarray:
-        features = csr_matrix(model[:-1].transform(texts), dtype=np.float32)
-        return shares[np.array([tree.apply(features) for tree in trees]) + starts[:, None]].sum(0) / len(trees)
 
-    return predict
+def _set_of(probabilities: dict[str, float]) -> Answer:
+    return of_labels((name for name, value in probabilities.items() if value > 0.5), probabilities)
+
+
+def _sets_of_a_pipeline(pipeline: Any, texts: list[str]) -> list[Answer]:
+    return [_set_of({entry["label"]: entry["score"] for entry in row}) for row in pipeline(texts, top_k=None)]
 
 
 def _imported(name: str) -> Any:
@@ -81,10 +82,10 @@ def _in_folder(folder: Path, hardware: Hardware) -> Any:
     if (folder / OWN_HEAD_FILE).is_file():
         predictor = Predictor(SentenceClassifier.load(folder), Hardware(hardware.device, torch.float32))
         return Classifier(lambda texts: softmax(predictor.logits(predictor.model.encode(texts))[:, :2], 1), list(SIDES))
-    return _Transformer(folder, hardware)
+    return Transformer(folder, hardware)
 
 
-class _Transformer:
+class Transformer:
     def __init__(self, folder: Path, hardware: Hardware) -> None:
         self._tokenizer = AutoTokenizer.from_pretrained(folder)
         self._model = AutoModelForSequenceClassification.from_pretrained(folder, dtype=torch.float32)
@@ -97,22 +98,33 @@ class _Transformer:
         self._packed = FrozenEncoder(self._model.base_model, hardware, 0) if can_pack(config, hardware) else None
 
     @torch.inference_mode()
-    def __call__(self, texts: list[str]) -> np.ndarray:
-        sequences = self._tokenizer(texts, truncation=True, max_length=self._max_tokens)["input_ids"]
-        logits = np.zeros((len(texts), len(self.classes)))
-        if self._packed:
+    def __call__(self, texts: list[str]) -> np.ndarray | list[Answer]:
+        # A pair is encoded as one, which gives the model its own separator and segment ids.
+        parts = [SEPARATOR.split(text, maxsplit=1) for text in texts]
+        encoded = [self._tokenizer(*own, truncation=True, max_length=self._max_tokens) for own in parts]
+        sequences, logits = [own["input_ids"] for own in encoded], np.zeros((len(texts), len(self.classes)))
+        takes_segments = getattr(self._model.config, "type_vocab_size", 0) > 1
+        has_segments = takes_segments and any(any(own.get("token_type_ids", ())) for own in encoded)
+        if self._packed and not has_segments:
             order, found = self._packed.in_batches(sequences, self._quick_logits(self._packed, sequences))
             logits[order] = found.numpy()
-        close = (np.diff(np.sort(logits)[:, -2:])[:, 0] < CLOSE_CALL).nonzero()[0]
+        is_multi_label = _is_multi_label(self._model.config)
+        leads = np.abs(logits).min(1) if is_multi_label else np.diff(np.sort(logits)[:, -2:])[:, 0]
+        close = (leads < CLOSE_CALL).nonzero()[0]
         # A model with no pad token finds a text's end only when the text is alone.
         pad_id = self._model.config.pad_token_id
         batch_tokens = 1 if pad_id is None else default_batch_tokens(self._device)
         for batch in length_batches([sequences[i] for i in close], batch_tokens):
             ids, mask = pad([sequences[i] for i in close[batch]], pad_id or 0, self._device)
+            inputs = {"input_ids": ids, "attention_mask": mask}
+            if has_segments:
+                inputs["token_type_ids"] = pad([encoded[i]["token_type_ids"] for i in close[batch]], 0, self._device)[0]
             used = slice(int(mask.sum(1).max()))
             logits[close[batch]] = (
-                self._model(input_ids=ids[:, used], attention_mask=mask[:, used]).logits.cpu().numpy()
+                self._model(**{key: own[:, used] for key, own in inputs.items()}).logits.cpu().numpy()
             )
+        if is_multi_label:
+            return [_set_of(dict(zip(self.classes, row, strict=True))) for row in expit(logits).tolist()]
         return softmax(logits, 1)
 
     def _quick_logits(self, encoder: FrozenEncoder, sequences: list[list[int]]) -> Callable[[list[int]], torch.Tensor]:

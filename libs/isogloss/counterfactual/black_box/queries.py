@@ -1,18 +1,19 @@
 """All that a method sees of a classifier. It batches, caches and counts the queries, and keeps the budgets."""
 
-import math
 import time
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
+from isogloss.counterfactual.black_box.answers import Answer, Predict, read_answer
+from isogloss.counterfactual.black_box.patience import Caller
 from isogloss.words import WORD
 
-Predict = Callable[[list[str]], Any]
 MAX_BATCH = 2048
-SMALLEST_PROBABILITY = 1e-9
+# How far past the budget a call may run before it counts as hung.
+GRACE_SECONDS = 1
 
 
 class NoCounterfactual(Exception):
@@ -45,73 +46,50 @@ class Clock:
             raise OutOfBudget(f"the budget of {self._seconds:g} seconds ran out")
 
 
-class Answer(NamedTuple):
-    label: str
-    # Empty when the classifier gives labels alone.
-    probabilities: dict[str, float]
-
-
-def ask(predict: Predict, texts: list[str]) -> list[Answer]:
+def ask(predict: Predict, texts: list[str], call: Callable[[Predict, list[str]], Any] | None = None) -> list[Answer]:
     try:
-        rows = predict(texts)
-        rows = rows.to_numpy() if hasattr(rows, "to_numpy") else rows
+        rows = call(predict, texts) if call else predict(texts)
+        rows = rows.toarray() if hasattr(rows, "toarray") else rows.to_numpy() if hasattr(rows, "to_numpy") else rows
         rows = rows.tolist() if hasattr(rows, "tolist") else list(rows)
         if len(rows) != len(texts):
             raise ValueError(f"it gave {len(rows)} answers for {len(texts)} texts")
         classes = list(map(str, getattr(predict, "classes", [])))
-        return [_answer(row, classes) for row in rows]
+        return [read_answer(row, classes) for row in rows]
     except Exception as error:
         raise BlackBoxFailure(f"the black box failed: {type(error).__name__}: {error}") from error
-
-
-def _answer(row: Any, classes: Sequence[str]) -> Answer:
-    row = row.tolist() if hasattr(row, "tolist") else row
-    if isinstance(row, list | tuple) and len(row) == 1:
-        row = row[0]
-    if isinstance(row, float):
-        if not (0 <= row <= 1 or row.is_integer()):
-            raise ValueError(f"it gave {row:g}, which is neither a probability nor a label")
-        row = [1 - row, row] if 0 <= row <= 1 else int(row)
-    if isinstance(row, str | int):
-        return Answer(str(row), {})
-    if isinstance(row, Mapping):
-        # A transformers pipeline gives its best label, or a list of them all.
-        scores = {row["label"]: row["score"]} if set(row) == {"label", "score"} else dict(row)
-    elif isinstance(row[0], Mapping):
-        scores = {entry["label"]: entry["score"] for entry in row}
-    else:
-        are_logits = min(row) < 0 or abs(sum(row) - 1) > 0.02
-        scores = dict(zip(classes or range(len(row)), softmax(row) if are_logits else row, strict=True))
-    if not all(map(math.isfinite, scores.values())):
-        raise ValueError("it gave a probability that is no number")
-    probabilities = {str(label): float(value) for label, value in scores.items()}
-    return Answer(max(probabilities, key=probabilities.__getitem__), probabilities)
 
 
 class BlackBox:
     """A classifier, as seen from one text."""
 
-    def __init__(self, predict: Predict, max_queries: int, clock: Clock) -> None:
-        self.clock, self.queries, self.label = clock, 0, ""
-        self.gives_probabilities = False
-        self._predict, self._max_queries = predict, max_queries
+    def __init__(
+        self, predict: Predict, max_queries: int, clock: Clock, wanted: int = 1, caller: Caller | None = None
+    ) -> None:
+        """`wanted` is the number of counterfactuals. With a `caller`, a call that hangs ends with the budget."""
+        self.clock, self.queries, self.wanted = clock, 0, max(1, min(wanted, max_queries // 2))
+        self.original = Answer("", {})
+        self._predict, self._max_queries, self._caller = predict, max_queries, caller
         self._seconds_per_text = 0.0
+        self._forms: set[str] = set()
         # By hash, since thousands of copies of a long text would fill the memory.
         self._margins: dict[int, float] = {}
 
     @property
+    def gives_probabilities(self) -> bool:
+        return bool(self.original.probabilities)
+
+    @property
     def queries_left(self) -> int:
-        """Less the one that checks the result."""
-        return self._max_queries - self.queries - 1
+        """Less those that check the results."""
+        return self._max_queries - self.queries - self.wanted
 
     @property
     def is_spent(self) -> bool:
         return not self._room()
 
     def start(self, text: str) -> None:
-        (answer,) = self._ask([text])
-        self.label, self.gives_probabilities = answer.label, bool(answer.probabilities)
-        self._margins[hash(text)] = self._margin(answer)
+        (self.original,) = self._ask([text])
+        self._margins[hash(text)] = self.original.margin_over(self.original)
 
     def flip_margins(self, items: Sequence[Any], spell: Callable[[Any], str] = str) -> np.ndarray:
         """The log-odds of the likeliest other class against the original's. Above 0, and only then, a text flips.
@@ -137,9 +115,19 @@ class BlackBox:
         if self.queries_left <= 0:
             raise OutOfBudget(f"the budget of {self._max_queries:,} queries ran out")
 
-    def label_of(self, text: str) -> str:
+    def answer_to(self, text: str) -> Answer:
         """Asked afresh and alone, as a user would."""
-        return self._ask([text])[0].label
+        (answer,) = self._ask([text])
+        self.check_numbers()
+        return answer
+
+    def check_numbers(self) -> None:
+        # Logits can all lie between 0 and 1, but not for every text.
+        if "unclear" in self._forms and "logits" not in self._forms:
+            raise BlackBoxFailure(
+                "the black box's numbers do not add up to 1, so they do not tell its label. "
+                "Have it return its label, or the set of its labels"
+            )
 
     def _room(self) -> int:
         """The size of a batch that fits both budgets."""
@@ -148,20 +136,15 @@ class BlackBox:
 
     def _fill_cache(self, batch: dict[int, str]) -> None:
         if batch:
-            self._margins.update(zip(batch, map(self._margin, self._ask(list(batch.values()))), strict=True))
+            margins = (answer.margin_over(self.original) for answer in self._ask(list(batch.values())))
+            self._margins.update(zip(batch, margins, strict=True))
             batch.clear()
 
     def _ask(self, texts: list[str]) -> list[Answer]:
         started = time.perf_counter()
         self.queries += len(texts)
-        answers = ask(self._predict, texts)
+        seconds = max(0, self.clock.left) + GRACE_SECONDS
+        answers = ask(self._predict, texts, partial(self._caller, seconds=seconds) if self._caller else None)
+        self._forms.update(answer.form for answer in answers)
         self._seconds_per_text = (time.perf_counter() - started) / len(texts)
         return answers
-
-    def _margin(self, answer: Answer) -> float:
-        given = answer.probabilities or {answer.label: 1.0}
-        rest = 1 - sum(given.values())
-        other = max((value for label, value in given.items() if label != self.label), default=rest)
-        odds = max(other, SMALLEST_PROBABILITY) / max(given.get(self.label, rest), SMALLEST_PROBABILITY)
-        # At a tie, the classifier's own label decides.
-        return min(math.log(odds), 0) if answer.label == self.label else max(math.log(odds), 1e-9)

@@ -18,6 +18,8 @@ from isogloss.progress import log
 GENERATED = "generated"
 GENERATED_TEXTS = 10
 MIN_CLASS_SIZE = 5
+USUAL_LABELS = {"pos": "positive", "neg": "negative", "ham": "not spam"}
+_MEANINGLESS = re.compile(r"(label|class)?[\W\d]*|true|false|yes|no|target|reference")
 
 
 class Split(NamedTuple):
@@ -68,6 +70,22 @@ def load_examples(name: str, dataset: DataSet, settings: Settings) -> list[Examp
         dropped["were copies, or had two labels"], examples = len(examples) - len(distinct), distinct
     log.info("%s: %s texts%s", name, f"{len(examples):,}", "".join(f"; {n:,} {why}" for why, n in (+dropped).items()))
     return examples
+
+
+def people_edits(dataset: DataSet, settings: Settings) -> dict[str, str]:
+    """For each text, the counterfactual that comes with it."""
+    if not (dataset.path and dataset.edited_column):
+        return {}
+    return dict(read_examples(dataset.model_copy(update={"label_column": dataset.edited_column}), settings.input))
+
+
+def hypotheses(dataset: DataSet, labels: Iterable[str]) -> dict[str, str] | None:
+    """What a judge is asked about each label. None if one is a mere number, which no judge could read."""
+    given = {label.casefold(): words for label, words in (USUAL_LABELS | dataset.label_words).items()}
+    words = {label: given.get(label.casefold(), label.lower().replace("_", " ")) for label in labels}
+    if any(_MEANINGLESS.fullmatch(own) for own in words.values()):
+        return None
+    return {label: dataset.hypothesis.replace("{}", own) for label, own in words.items()}
 
 
 def wording(text: str) -> str:

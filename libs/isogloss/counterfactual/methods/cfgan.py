@@ -9,7 +9,8 @@ from typing import Any
 import torch
 from safetensors.torch import load_file, save_file
 
-from isogloss.counterfactual.black_box.queries import BlackBox, Clock, Predict, ask
+from isogloss.counterfactual.black_box.answers import Predict
+from isogloss.counterfactual.black_box.queries import BlackBox, Clock, ask
 from isogloss.counterfactual.methods.gan import BATCH_SIZE, MAX_TOKENS, Networks, train_networks
 from isogloss.counterfactual.resources.tools import Tools
 from isogloss.counterfactual.search import Method, Search
@@ -70,7 +71,7 @@ def load(tools: Tools, trained: Path | None) -> Method:
 
     def method(text: Text, seed: int, clock: Clock) -> Search:
         def search(box: BlackBox) -> Iterator[str]:
-            others = [index for index, label in enumerate(shape["classes"]) if label != box.label]
+            others = [index for index, label in enumerate(shape["classes"]) if label != box.original.label]
             tried = [sample for wanted in others for sample in samples(text.original, wanted, seed)]
             if flips := [sample for sample, margin in zip(tried, box.flip_margins(tried), strict=True) if margin > 0]:
                 yield min(flips, key=lambda flip: word_edits(text.original, flip))

@@ -11,7 +11,7 @@ import torch
 from torch.nn import functional as F
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from isogloss.counterfactual.black_box.queries import Predict
+from isogloss.counterfactual.black_box.answers import Predict
 from isogloss.counterfactual.catalog import STAND_IN
 from isogloss.counterfactual.learning import Learner, batches
 from isogloss.counterfactual.methods.polyjuice import ANSWER, CODES, EMPTY, Blank, lead, load, request

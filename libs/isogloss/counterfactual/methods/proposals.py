@@ -7,6 +7,7 @@ import numpy as np
 
 from isogloss.counterfactual.black_box.queries import BlackBox
 from isogloss.counterfactual.resources.masked_words import MaskedWords
+from isogloss.counterfactual.resources.vocabulary import words_in
 from isogloss.counterfactual.resources.wordnet import WordNet
 from isogloss.counterfactual.text import Edit, Text
 
@@ -26,11 +27,11 @@ _PLACE = "\ue000"
 
 
 class Proposer:
-    def __init__(self, model: MaskedWords, wordnet: WordNet | None) -> None:
+    def __init__(self, model: MaskedWords, wordnet: WordNet | None, language: str) -> None:
         self._model, self._wordnet = model, wordnet
         self._columns = {word: column for column, word in enumerate(model.words)}
-        self._is_plain = np.array([word.isascii() and (len(word) > 1 or word in "aAiI") for word in model.words])
-        self.common_words = [word for word, plain in zip(model.words, self._is_plain, strict=True) if plain]
+        self.common_words = words_in(model.words, language)
+        self._is_plain = np.isin(model.words, self.common_words)
 
     def in_context(self, text: Text, done: Sequence[Edit], positions: Sequence[int], turn: int = 0) -> list[Edit]:
         """The likeliest words in and before these places, and the opposites of the words that stand there.
@@ -45,11 +46,12 @@ class Proposer:
             near = {word.lower() for word in text.words[max(0, place.position - 1) : place.position + 2]}
             wanted = INSERTIONS if place.inserts else SUBSTITUTIONS
             fits = np.where(self._is_plain, fits, -np.inf)
-            likeliest = (self._model.words[column] for column in np.argsort(-fits)[turn :: LATER_STRIDE if turn else 1])
+            columns = np.argsort(-fits)[: len(self.common_words)][turn :: LATER_STRIDE if turn else 1]
+            likeliest = (self._model.words[column] for column in columns)
             words = list(islice((word for word in likeliest if word.lower() not in near), wanted))
+            worst = fits[self._columns[words[-1]]] if words else -np.inf
             if self._wordnet and not place.inserts:
                 words += islice(dict.fromkeys(self._wordnet.opposites(old)), OPPOSITES)
-            worst = fits[self._columns[words[wanted - 1]]]
             scored += [(fits[self._columns[w]] if w in self._columns else worst, place._replace(word=w)) for w in words]
         return list(dict.fromkeys(edit for _, edit in sorted(scored, reverse=True)))
 

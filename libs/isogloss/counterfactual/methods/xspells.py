@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from sklearn.tree import DecisionTreeClassifier
 
-from isogloss.counterfactual.black_box.queries import BlackBox, Clock, Predict
+from isogloss.counterfactual.black_box.answers import Predict
+from isogloss.counterfactual.black_box.queries import BlackBox, Clock
 from isogloss.counterfactual.methods.vae import END, Autoencoder, train_autoencoder
 from isogloss.counterfactual.resources.tools import Tools
 from isogloss.counterfactual.search import Method, Search

@@ -22,16 +22,16 @@ class Syntax(NamedTuple):
 
 class Analyser:
     def __init__(self, hardware: Hardware) -> None:
-        self._parser = Parser.load("bundled", hardware)
+        self.parser = Parser.load("bundled", hardware)
         # spaCy's tokenizer loads on first use, which must not count as a text's time.
         tokenize("a")
 
     def __call__(self, text: Text, clock: Clock) -> Syntax:
-        tokens, tags, subtrees = tokenize(text.original), dict[tuple[int, int], str](), set()
+        tokens, tags, subtrees = tokenize(text.without_markup), dict[tuple[int, int], str](), set()
         for first in range(0, len(tokens), MAX_PART_WORDS):
             clock.check()
             part = tokens[first : first + MAX_PART_WORDS]
-            (tree,) = self._parser.parse([Words.from_tokens(part)])
+            (tree,) = self.parser.parse([Words.from_tokens(part)])
             tags |= {(token.start, token.end): tag for token, (_, tag) in zip(part, tree.pos(), strict=True)}
             subtrees |= {(part[start].start, part[end - 1].end) for start, end in _spans(tree, 0) if end - start > 1}
         # A contraction is two tokens, so it has no tag and nothing replaces it.

@@ -1,5 +1,6 @@
 """The benchmark's work: the models to train and the cells to fill, each named after all that shapes it."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,16 +11,19 @@ from typing import Any, NamedTuple
 from isogloss.config.sections import Settings
 from isogloss.counterfactual import catalog
 from isogloss.counterfactual.black_box.model_names import classifier_folder, module_file
-from isogloss.counterfactual.data.datasets import Split, chosen_datasets, load_split, without
+from isogloss.counterfactual.data.datasets import Split, chosen_datasets, load_split, people_edits, without
 from isogloss.counterfactual.data.labelled_files import Example
 from isogloss.errors import UserError
+from isogloss.models.hub import entailment_label
 from isogloss.pipeline.stage import own_model_files
 from isogloss.progress import log
 from isogloss.workspace.stamps import digest, file_stamps
 
-JUDGES = ("judging_model", "judging_encoder")
+JUDGES = ("judging_model", "judging_encoder", "label_judge", "grammar_judge")
 # Raise this when new code trains the black boxes, searches or measures differently.
 REVISION = 1
+# The same, where the trained models can stay.
+SEARCH_REVISION = 2
 
 
 @dataclass(frozen=True)
@@ -73,19 +77,28 @@ def _training_texts(texts: list[str], explained: list[str]) -> TrainingTexts:
     return TrainingTexts([Example(text, "") for text in kept], digest(kept))
 
 
+def _model_type(folder: Path) -> str | None:
+    return json.loads((folder / "config.json").read_bytes()).get("model_type")
+
+
 class Grid:
     def __init__(self, names: Sequence[str], settings: Settings) -> None:
         """Reads the data sets and fetches the models, so that a mistake shows before Spark starts."""
         self._settings, self._options = settings, settings.counterfactuals
         methods = list(dict.fromkeys(map(catalog.method_name, self._options.methods)))
-        datasets = chosen_datasets(list(names), settings)
+        self.datasets = datasets = chosen_datasets(list(names), settings)
+        if methods == [catalog.PEOPLE] and not any(own.edited_column for own in datasets.values()):
+            raise UserError(f"The method {catalog.PEOPLE} needs a data set with `edited_column` in the settings.")
         splits = {name: load_split(name, dataset, settings) for name, dataset in datasets.items()}
         self.texts = {
             name: [example.text for example in split.test[: datasets[name].texts or self._options.texts]]
             for name, split in splits.items()
         }
+        edits = {name: people_edits(dataset, settings) for name, dataset in datasets.items()}
+        self.edits = {name: [edits[name].get(text) for text in texts] for name, texts in self.texts.items()}
         # What the executors need of the driver's files, by name.
         self.folders = catalog.fetch(JUDGES, self._options)
+        self._check_judges()
         self.modules: list[Path] = []
         # For each method that cannot run, why.
         self.unavailable: dict[str, str] = {}
@@ -97,9 +110,21 @@ class Grid:
         pool = _training_texts(everything, [text for texts in self.texts.values() for text in texts])
         for name, split in splits.items():
             own = _training_texts([example.text for example in split.train], self.texts[name])
+            usable = [method for method in methods if method != catalog.PEOPLE or datasets[name].edited_column]
             box_names = datasets[name].black_boxes or self._options.black_boxes
             for box in dict.fromkeys(self._box(box_name, split) for box_name in box_names):
-                self.cells += [self._cell(name, box, method, own, pool) for method in methods]
+                self.cells += [self._cell(name, box, method, own, pool) for method in usable]
+
+    def _check_judges(self) -> None:
+        if judge := self._options.label_judge:
+            try:
+                entailment_label(judge)
+            except UserError:
+                raise UserError(
+                    f"'{judge}' is no NLI model. Set counterfactuals.label_judge to one, or to null."
+                ) from None
+        if (judge := self._options.grammar_judge) and _model_type(self.folders[judge]) != "t5":
+            raise UserError(f"'{judge}' is no T5 model. Set counterfactuals.grammar_judge to one, or to null.")
 
     def _budget(self, entry: tuple[str, int]) -> tuple[tuple[str, str | None], int]:
         """A hub id has a slash too."""
@@ -157,6 +182,13 @@ class Grid:
             self.trainings[trained] = Training(method, trained, texts.examples, box=imitated)
         usual = self._budgets.get((box.name.lower(), None), self._options.max_queries)
         queries = self._budgets.get((box.name.lower(), method), usual)
-        shape = [self._shape[method], self._values([*JUDGES, "max_seconds"]), queries]
+        shape = [self._shape[method], self._values([*JUDGES, "max_seconds"]), queries, SEARCH_REVISION]
+        asked = self.datasets[dataset]
+        shape += [
+            self._settings.language,
+            asked.hypothesis,
+            asked.label_words,
+            method == catalog.PEOPLE and self.edits[dataset],
+        ]
         key = digest(dataset, self.texts[dataset], box.key, trained, shape)
         return Cell(dataset, box, method, key, queries, trained)

@@ -28,8 +28,8 @@ from isogloss.workspace.stamps import digest
 from isogloss.workspace.storage import Location, entries, named, stamp_of
 
 TABLE = "counterfactuals"
-# A worker comes to hold the models of every method.
-BYTES_PER_WORKER = 5 * 2**30
+# A worker comes to hold the models of every method, and the judges.
+BYTES_PER_WORKER = 6 * 2**30
 Rows = list[dict[str, Any]]
 
 
@@ -115,8 +115,9 @@ def _explain(job: Job, grid: Grid, cells: list[Cell]) -> None:
             if tasks.part_file(job.workspace, cell, first).name not in done:
                 groups[cell.dataset, cell.method, first].append(cell)
     parts = [
-        tasks.Part(own, first, grid.texts[dataset][first : first + tasks.TEXTS_PER_PART])
+        tasks.Part(own, first, grid.datasets[dataset], grid.texts[dataset][taken], grid.edits[dataset][taken])
         for (dataset, _, first), own in groups.items()
+        for taken in [slice(first, first + tasks.TEXTS_PER_PART)]
     ]
     _spread(job, "explaining", "parts", parts, tasks.explain)
 

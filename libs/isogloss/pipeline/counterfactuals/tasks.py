@@ -5,6 +5,7 @@ import time
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from isogloss.config.counterfactuals import DataSet
 from isogloss.config.sections import Settings
 from isogloss.counterfactual.search import Explanation
 from isogloss.pipeline.counterfactuals import calls
@@ -26,7 +27,10 @@ class Part:
 
     cells: list[Cell]
     first: int
+    dataset: DataSet
     texts: list[str]
+    # People's, where the data set has them.
+    edits: list[str | None]
 
 
 def models_folder(workspace: Workspace) -> Location:
@@ -54,7 +58,7 @@ def explain(workspace: Workspace, settings: Settings, part: Part) -> None:
     place, limit = _place(workspace, settings), settings.counterfactuals.max_seconds + GRACE_SECONDS
     rows: dict[Cell, list[dict[str, Any]]] = {cell: [] for cell in part.cells}
     unloadable: dict[Cell, str] = {}
-    for text_id, text in enumerate(part.texts, part.first):
+    for text_id, (text, edit) in enumerate(zip(part.texts, part.edits, strict=True), part.first):
         for cell in part.cells:
             try:
                 if cell not in unloadable:
@@ -65,15 +69,14 @@ def explain(workspace: Workspace, settings: Settings, part: Part) -> None:
             try:
                 if cell in unloadable:
                     raise Failure(unloadable[cell])
-                rows[cell].append(row(cell, text_id, guarded(limit, calls.explain, place, cell, text)))
+                rows[cell].append(row(cell, text_id, guarded(limit, calls.explain, place, cell, text, edit)))
             except Failure as failure:
                 broken = Explanation(text, seconds=time.perf_counter() - started, failure=str(failure), is_fault=True)
                 rows[cell].append(row(cell, text_id, broken))
 
     if flips := [own for cell in part.cells for own in rows[cell] if own["flipped"]]:
-        pairs = [(own["text"], own["counterfactual"]) for own in flips]
         try:
-            measured = guarded(LOADING_SECONDS, calls.measure, place, pairs)
+            measured = guarded(LOADING_SECONDS, calls.measure, place, part.dataset, flips)
         except Failure as failure:
             measured = [{"failure": f"it could not be measured: {failure}", "is_fault": True}] * len(flips)
         for own, measures in zip(flips, measured, strict=True):

@@ -1,20 +1,24 @@
-"""Our own method: a beam over fluent word edits, led by what the black box answers."""
+"""The smallest flip: a beam over fluent word edits, led by what the black box answers."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from isogloss.counterfactual.black_box.queries import BlackBox, OutOfBudget
+from isogloss.counterfactual.black_box.queries import BlackBox, Clock, NoCounterfactual, OutOfBudget
+from isogloss.counterfactual.methods import sedc
 from isogloss.counterfactual.methods.proposals import LATER_STRIDE, Proposer, trigger_words
 from isogloss.counterfactual.resources.fluency import LanguageModel
 from isogloss.counterfactual.resources.tools import Tools
+from isogloss.counterfactual.resources.vocabulary import is_english_only
 from isogloss.counterfactual.resources.wordnet import open_wordnet, wordnet_folder
-from isogloss.counterfactual.search import Method
-from isogloss.counterfactual.text import Edit, Text
+from isogloss.counterfactual.search import Method, Search
+from isogloss.counterfactual.text import Edit, Text, word_edits
+from isogloss.languages import ENGLISH
+from isogloss.progress import log
 
 Edits = tuple[Edit, ...]
 PLACES_PER_ROUND = 3
@@ -27,17 +31,45 @@ MAX_IDLE_TURNS = 3
 MAX_OCCLUDED = 64
 STRETCHES = 16
 FINALISTS = 6
+# From a text in a language that no model knows.
+MOST_REMOVED = 3
 JUDGED_CHARACTERS = 150
 
 
 def load(tools: Tools, trained: Path | None) -> Method:
-    folder = wordnet_folder(tools.settings.wordnet, fetch=False)
-    proposer = Proposer(tools.masked_words(), open_wordnet(folder) if folder else None)
-    judge = tools.language_model(tools.settings.fluency_model)
-    return lambda text, seed, clock: partial(_search, text, proposer, judge)
+    folder, model = wordnet_folder(tools.settings.wordnet, fetch=False), tools.masked_words()
+    wordnet, judge = open_wordnet(folder) if folder else None, tools.language_model(tools.settings.fluency_model)
+    proposer = cache(lambda language: Proposer(model, wordnet if language == ENGLISH else None, language))
+    proposer(tools.language)
+    advised: set[str] = set()
+
+    def method(text: Text, seed: int, clock: Clock) -> Search:
+        language = text.language
+        if language != ENGLISH and (is_english_only(model.words) or not proposer(language).common_words):
+            advice = (
+                f"the masked model does not know the text's language ({language}), so only a few words can be removed. "
+                "Set counterfactuals.masked_model to one that does, such as "
+                "distilbert/distilbert-base-multilingual-cased"
+            )
+            if language not in advised:
+                log.info("Note: %s.", advice)
+                advised.add(language)
+            return partial(_by_removal, text, sedc.load(tools, None)(text, seed, clock), advice)
+        return partial(_search, text, proposer(language), judge if language == ENGLISH else None)
+
+    return method
 
 
-def _search(text: Text, proposer: Proposer, judge: LanguageModel, box: BlackBox) -> Iterator[str]:
+def _by_removal(text: Text, search: Search, advice: str, box: BlackBox) -> Iterator[str]:
+    with suppress(OutOfBudget):
+        for flip in search(box):
+            if word_edits(text.original, flip) <= MOST_REMOVED:
+                yield flip
+                return
+    raise NoCounterfactual(advice)
+
+
+def _search(text: Text, proposer: Proposer, judge: LanguageModel | None, box: BlackBox) -> Iterator[str]:
     beam = _Beam(text, box)
     with suppress(OutOfBudget):
         any(beam.flips for _ in _steps(beam, proposer))
@@ -46,11 +78,12 @@ def _search(text: Text, proposer: Proposer, judge: LanguageModel, box: BlackBox)
     yield text.edited(beam.shortest_flips()[0])
     beam.undo_needless_edits()
     finalists = [text.edited(edits) for edits in beam.shortest_flips()[:FINALISTS]]
-    yield finalists[0]
-    if len(finalists) > 1:
+    yield from finalists[::-1]
+    if judge and len(finalists) > 1:
         box.clock.check()
         around = _surroundings(text, [edit for edits in beam.shortest_flips()[:FINALISTS] for edit in edits])
-        yield finalists[judge.losses([finalist[around] for finalist in finalists]).argmin()]
+        losses = judge.losses([finalist[around] for finalist in finalists])
+        yield from (finalists[at] for at in np.argsort(losses, kind="stable")[::-1])
 
 
 def _surroundings(text: Text, edits: Sequence[Edit]) -> slice:
