@@ -108,6 +108,7 @@ counterfactuals:
   max_queries: 50000
   queries_for: {}
   max_seconds: 60
+  count: 1
   max_training_seconds: 7200
   features: tfidf
   transformer: distilbert/distilbert-base-uncased
@@ -118,6 +119,9 @@ counterfactuals:
   polyjuice: uw-hai/polyjuice
   judging_model: openai-community/gpt2
   judging_encoder: sentence-transformers/all-MiniLM-L6-v2
+  label_judge: facebook/bart-large-mnli
+  grammar_judge: google-t5/t5-base
+  textattack_python: null
   transformer_steps: 100
   stand_in_steps: 120
   vae_steps: 500
@@ -136,6 +140,8 @@ spark: {}
 
 # What stands in place of the above where `language` is not English.
 other_languages:
+  counterfactuals:
+    masked_model: distilbert/distilbert-base-multilingual-cased
   filter:
     encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
   phrases:

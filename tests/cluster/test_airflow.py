@@ -59,6 +59,7 @@ def test_the_crawl_runs_on_a_local_master_and_the_benchmark_on_executors_with_no
 ):
     reddit.reply(reddit.submit("europe", "ann_1", "ann asks", "Ohio"), "bob_2", "bob answers", "Wales")
     benchmark = {"black_boxes": ["mlp"], "methods": ["growing-net", "guided"], "judging_model": DISTILGPT2}
+    benchmark |= {"label_judge": None, "grammar_judge": None}
     settings = {"crawl": {"subreddits": ["europe"]}, "counterfactuals": benchmark | {"wordnet": WORDNET}}
     (tmp_path / "settings.yaml").write_text(json.dumps(settings))
     cluster = start_cluster()

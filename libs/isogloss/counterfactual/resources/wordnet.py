@@ -13,7 +13,7 @@ import platformdirs
 from nltk.corpus.reader import WordNetCorpusReader
 
 from isogloss.errors import UserError
-from isogloss.models.hub import shipped_folder
+from isogloss.models.hub import proxy_advice, shipped_folder
 from isogloss.workspace.storage import stamp_of, written_folder
 
 # The name under which it travels to executors.
@@ -39,7 +39,9 @@ def wordnet_folder(named: str | None, fetch: bool) -> Path | None:
     if not stamp_of(folder):
         if not (_nltk_archive() or (fetch and nltk.download("wordnet", quiet=True, print_error_to=io.StringIO()))):
             if fetch:
-                raise UserError("WordNet could not be downloaded. Set counterfactuals.wordnet to a folder with it.")
+                raise UserError(
+                    f"WordNet could not be downloaded. Set counterfactuals.wordnet to a folder with it.{proxy_advice()}"
+                )
             return None
         with zipfile.ZipFile(str(_nltk_archive())) as archive, written_folder(folder) as unpacked:
             for member in archive.infolist():
