@@ -7,10 +7,10 @@ from nltk import Tree
 from transformers import AutoTokenizer, T5Config
 
 from isogloss.errors import UserError
+from isogloss.languages.english.tokens import tokenize
 from isogloss.phrases.locate import BUNDLED
 from isogloss.phrases.parser import Parser, Words
 from isogloss.phrases.spans import tree_phrases
-from isogloss.phrases.tokens import tokenize
 from isogloss.phrases.train_parser import HPARAMS, evaluate
 from isogloss.phrases.treebank import constituents, split_files, tree_files
 from support import CPU_FP32

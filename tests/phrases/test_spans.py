@@ -1,7 +1,7 @@
 from nltk import Tree
 
+from isogloss.languages.english.tokens import tokenize
 from isogloss.phrases.spans import ngram_phrases, tree_phrases, with_cores
-from isogloss.phrases.tokens import tokenize
 from support import ENGLISH
 
 SENTENCE = "I owe Uncle Sam a third of my paycheck in taxes."

@@ -67,7 +67,7 @@ def test_results_go_to_standard_output_and_only_our_own_lines_to_standard_error(
     assert ranks.idxmin() in target
     assert ranks.idxmax() in reference
     ours = rf"({'|'.join(STAGE_NAMES)}): |  [a-z ]+: .* left|The corpus is|Fetching"
-    ours += r"|  By counts, |flair: the commonest unresolved| +\d+  '"
+    ours += r"|  \w+: models on |  By counts, |flair: the commonest unresolved| +\d+  '"
     assert [line for line in err.splitlines() if not re.match(ours, line)] == []
 
 

@@ -10,12 +10,12 @@ import torch
 from benepar import ptb_unescape, subbatching
 from nltk import Tree
 
+from isogloss.languages.english.contractions import as_in_treebank, has_verbs_for_its, with_its_split
+from isogloss.languages.english.tokens import Token, tokenize
 from isogloss.models.device import Hardware
 from isogloss.models.packed import quick_products
 from isogloss.phrases.checkpoints import load_chart_parser
-from isogloss.phrases.contractions import as_in_treebank, has_verbs_for_its, with_its_split
 from isogloss.phrases.locate import parser_folder
-from isogloss.phrases.tokens import Token, tokenize
 
 # A chart costs the cube of its length, and encoders stop at 512 pieces: longer input is parsed in parts.
 MAX_PART_WORDS = 120

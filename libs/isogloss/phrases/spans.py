@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from nltk import Tree
 
+from isogloss.languages.english.tokens import Token
 from isogloss.languages.language import Language
-from isogloss.phrases.tokens import Token
 from isogloss.phrases.treebank import constituents
 from isogloss.words import CLITIC, WORD
 

@@ -3,6 +3,7 @@
 import random
 import re
 
+import pandas as pd
 import pytest
 from scipy.stats import binomtest, false_discovery_control
 
@@ -41,5 +42,8 @@ def test_until_counts_lists_what_authors_differ_in_with_names_apart(isogloss, tm
         assert (row.target_authors, row.reference_authors) == (users.get("target", 0), users.get("reference", 0))
         tails = (binomtest(row.target_authors, users.sum(), 0.25, tail).pvalue for tail in ("less", "greater"))
         p_values.append(min(1, 2 * min(tails)))
-    assert counts.q_value.tolist() == pytest.approx(false_discovery_control(p_values), abs=1e-6)
+    p, is_core = pd.Series(p_values), counts.core == counts.expression
+    among_cores = pd.Series([own * len(p) / max(1, (is_core & (p <= own * 1.0001)).sum()) for own in p])
+    at_least = [min(1, among_cores[p >= own * 0.9999].min() / 2) for own in p]
+    assert counts.q_value.tolist() == pytest.approx(list(map(max, false_discovery_control(p), at_least)), abs=1e-6)
     assert counts.set_index("expression").core["in ohio"] == "ohio"

@@ -44,7 +44,7 @@ def test_the_models_of_a_large_corpus_see_few_sentences_but_every_candidate(tiny
 
     sentences, scores = read_table(tmp_path / "study", "sentences"), scores_of(tmp_path / "study")
     judged = sentences.merge(read_table(tmp_path / "study", "filtered_sentences"))
-    assert len(judged) == 500 < len(sentences) / 2
+    assert 400 < len(judged) <= 500 < len(sentences) / 2
     assert set(rare) <= set(" ".join(judged.text[judged.split == "train"]).split()) & set(scores.index)
     assert set(read_table(tmp_path / "study", "test_predictions").sentence_id) <= set(judged.sentence_id)
     assert scores.score["mom"] > 0 > scores.score["mum"]

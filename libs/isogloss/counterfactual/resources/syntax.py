@@ -8,9 +8,9 @@ from nltk import Tree
 
 from isogloss.counterfactual.black_box.queries import Clock
 from isogloss.counterfactual.text import Text
+from isogloss.languages.english.tokens import tokenize
 from isogloss.models.device import Hardware
 from isogloss.phrases.parser import MAX_PART_WORDS, UNKNOWN_TAG, Parser, Words
-from isogloss.phrases.tokens import tokenize
 
 
 class Syntax(NamedTuple):

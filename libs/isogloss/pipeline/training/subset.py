@@ -32,12 +32,11 @@ def chosen(job: Job, sentences: DataFrame) -> tuple[DataFrame, float]:
     if not (most and is_bounded(job)):
         return sentences, 1
     ids = job.tables.saved(_for_candidates(job, matched(sentences), round(MOST_FOR_CANDIDATES * most)))
-    left, others = most - ids.count(), matched(sentences).join(F.broadcast(ids), "sentence_id", "anti")
-    sizes = counts_by(sentences, "side")
+    left, sizes = most - ids.count(), counts_by(sentences, "side")
     smaller, larger = sorted(SIDES, key=sizes.__getitem__)
     few = max(round(left * sizes[smaller] / sum(sizes.values())), min(sizes[smaller], round(LEAST_OF_A_SIDE * left)))
     for side, count in ((smaller, few), (larger, left - few)):
-        own = others.where(F.col("side") == side).select("sentence_id")
+        own = matched(sentences).where(F.col("side") == side).select("sentence_id")
         ids = ids.union(first_at_random(own, job.shuffled("subset", "sentence_id"), count))
     rows = sentences.join(F.broadcast(job.tables.saved(ids)), "sentence_id", "semi")
     return job.tables.saved(rows), (left - few) / sizes[larger]

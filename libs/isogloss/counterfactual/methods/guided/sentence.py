@@ -9,8 +9,8 @@ from nltk import Tree
 
 from isogloss.counterfactual.text import MARKUP, Text
 from isogloss.languages.english.function_words import joined
+from isogloss.languages.english.tokens import Token, tokenize
 from isogloss.phrases.parser import Parser, Words
-from isogloss.phrases.tokens import Token, tokenize
 
 Span = tuple[int, int]
 SHORTEST_CLAUSE = 4

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from nltk import Tree
 
-from isogloss.phrases.tokens import Token
+from isogloss.languages.english.tokens import Token
 
 ENDINGS = {"nt": "n't"} | {ending: f"'{ending}" for ending in ("m", "s", "d", "re", "ve", "ll")}
 RUN_TOGETHER = {"gonna": ("going", "to"), "gotta": ("got", "to")}
