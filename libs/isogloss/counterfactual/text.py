@@ -19,6 +19,7 @@ _WORD_OR_MARK = re.compile(rf"{_WORD.pattern}|\S")
 SEPARATOR = re.compile(r"\s*(?:\[SEP\]|(?:</s>){1,2})\s*")
 _TAG = r"<[/!|]?[A-Za-z][^<>]{0,500}>|<!--.{0,500}?-->|\[/?(?:SEP|CLS|MASK|PAD|UNK|b|i|u|url|quote)\]"
 MARKUP = re.compile(rf"{_TAG}|&(?:[A-Za-z][A-Za-z0-9]{{1,30}}|#\d+|#[xX][0-9A-Fa-f]+);")
+_MARKUP_OR_ADDRESS = re.compile(rf"{MARKUP.pattern}|\b(?:https?://|www\.)[^\s<]*[^\s<.,;:!?)]")
 _SENTENCE_END = re.compile(
     r"(?<!\bmr)(?<!\bmrs)(?<!\bms)(?<!\bdr)(?<!\bvs)(?<!\b[a-z])(?<!\. )(?<![.!?])[.!?]+[\"”')]*(?=\s|<)(?! \.)"
     r"|[。！？\n]|</?(?:br|p|div|li|h\d)\b[^<>]{0,500}>|\[SEP\]|</s>",
@@ -35,10 +36,11 @@ class Edit(NamedTuple):
 
 
 class Text:
-    def __init__(self, original: str, language: str = ENGLISH) -> None:
+    def __init__(self, original: str, language: str = ENGLISH, keeps_addresses: bool = False) -> None:
         self.original, self.language = original, language
         # Tags, entities and a model's own marks hold no words.
-        self.without_markup = MARKUP.sub(lambda match: " " * len(match[0]), original)
+        self.markup = _MARKUP_OR_ADDRESS if keeps_addresses else MARKUP
+        self.without_markup = self.markup.sub(lambda match: " " * len(match[0]), original)
         self.spans = word_spans(self.without_markup)
         self.words = [original[start:end] for start, end in self.spans]
         self._is_headline = sum(word.istitle() for word in self.words) > 0.6 * len(self.words) > 2

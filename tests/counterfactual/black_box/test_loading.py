@@ -85,3 +85,23 @@ def test_a_classifier_that_hangs_costs_one_text(monkeypatch):
     assert "no answer within the budget" in explainer("stuck and good").failure
     assert explainer("free and good").flipped
     released.set()
+
+
+class Network:
+    def predict_proba(self, texts):
+        chances = np.array([(0.9 if "good" in text else 0.2) - len(text) / 1000 for text in texts])
+        return np.c_[1 - chances, chances]
+
+    predict = predict_proba
+
+
+class Namer(Network):
+    def predict(self, texts):
+        return ["praise" if "good" in text else "blame" for text in texts]
+
+
+@pytest.mark.parametrize(("model", "labels"), [(Network(), ("1", "0")), (Namer(), ("praise", "blame"))])
+def test_a_model_with_no_classes_flips_only_with_its_verdict(model, labels):
+    found = explain("a very good film", model, "sedc")
+    assert (found.counterfactual, found.label, found.new_label) == ("a very film", *labels)
+    assert found.probability == pytest.approx(0.884)

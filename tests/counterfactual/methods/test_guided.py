@@ -142,3 +142,14 @@ def test_a_multilingual_model_edits_a_word_in_the_texts_language(text, cue, lett
     found = Explainer(keeps_its_length, settings=settings)(text)
     assert re.fullmatch(re.escape(text).replace(cue, f"{letters}+"), found.counterfactual)
     assert found.word_edits == 1
+
+
+def test_an_address_is_left_alone(explain):
+    address = "http://example.com/great/books"
+    found = explain(f"This is a great book, see {address}.")
+    assert (found.flipped, address in found.counterfactual) == (True, True)
+
+
+@pytest.mark.parametrize("text", ["The shop is far from the station.", "The parcel came on 4/10."])
+def test_a_reviewers_phrase_is_not_turned_in_its_literal_sense(text):
+    assert rewritten(text, moves.turned_phrases) == set()

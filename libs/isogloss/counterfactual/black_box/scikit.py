@@ -18,6 +18,8 @@ class Estimator:
         self._steps, self._last = model[:-1] if is_chain else None, model[-1] if is_chain else model
         is_forest = type(self._last) is RandomForestClassifier and self._last.n_outputs_ == 1
         self._votes = _forest_votes(self._last) if is_forest and self._steps is not None else None
+        # With no `classes_`, a column is named after the label that came with it as the likeliest.
+        self._names: dict[int, str] = {}
 
     def __call__(self, texts: list[str]) -> list[Answer]:
         features = texts if self._steps is None else self._steps.transform(texts)
@@ -29,10 +31,19 @@ class Estimator:
         else:
             probabilities, labels = self._last.predict_proba(features), self._last.predict(features)
         labels = labels.toarray() if issparse(labels) else np.asarray(labels)
-        if labels.ndim == 2 and labels.shape[1] > 1:
+        # A network's `predict` may give probabilities, any change of which would pass for a new label.
+        is_scores = labels.dtype.kind == "f" and not np.isin(labels, (0, 1) if classes is None else classes).all()
+        if labels.ndim == 2 and labels.shape[1] > 1 and not is_scores:
             return _sets(labels, probabilities)
         probabilities = np.asarray(probabilities, dtype=float)
         names = list(map(str, range(probabilities.shape[1]) if classes is None else classes))
+        if is_scores:
+            labels = np.array(names)[probabilities.argmax(1)]
+        elif classes is None and labels.dtype.kind in "USO":
+            self._names = (
+                dict(zip(probabilities.argmax(1).tolist(), map(str, labels.ravel()), strict=True)) | self._names
+            )
+            names = [self._names.get(column, name) for column, name in enumerate(names)]
         return [
             Answer(str(label), dict(zip(names, row, strict=True)) if str(label) in names else {})
             for label, row in zip(labels.ravel(), probabilities.tolist(), strict=True)

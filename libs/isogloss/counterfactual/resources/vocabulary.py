@@ -14,7 +14,7 @@ from isogloss.languages.detection import detected
 RAREST = 1e-7
 # How many times as frequent its words must be in another language. Slang and names mislead the detector.
 LEAST_RATIO = 15
-FEWEST_WORDS, FEW_WORDS = 2, 6
+FEW_WORDS = 6
 COMMON_LANGUAGES = ("es", "fr", "de", "pt", "it")
 READ_CHARACTERS = 2000
 LATIN_END = "\u0250"
@@ -34,7 +34,7 @@ def language_of_text(given: str, usual: str) -> str:
     plain = _UNREADABLE.sub(" ", text.without_markup)
     code = pycld2.detect(plain, isPlainText=True, bestEffort=True)[2][0][1].partition("-")[0]
     words = [word.lower() for word in text.words if word.isalpha()]
-    if len(words) < FEWEST_WORDS:
+    if not words:
         return usual
     is_named = code not in (usual, "un", "xx")
     if sum(word[0] >= LATIN_END for word in words) > len(words) / 2:
@@ -43,8 +43,8 @@ def language_of_text(given: str, usual: str) -> str:
     def familiarity(language: str) -> float:
         return sum(math.log(_frequencies(language).get(word, RAREST) / RAREST) for word in words) / len(words)
 
-    if is_named and not _frequencies(code):
-        return code if len(words) > FEW_WORDS and familiarity(usual) < math.log(LEAST_RATIO) else usual
+    if is_named and not _frequencies(code) and len(words) > FEW_WORDS:
+        return code if familiarity(usual) < math.log(LEAST_RATIO) else usual
     # The detector needs more than a few words.
     is_doubtful = len(words) <= FEW_WORDS and not all(word in _frequencies(usual) for word in words)
     likeliest = max([usual, *[code] * is_named, *COMMON_LANGUAGES * is_doubtful], key=familiarity)

@@ -36,7 +36,7 @@ def load(tools: Tools, trained: Path | None) -> Method:
 
         def search(box: BlackBox) -> Iterator[str]:
             flip = None
-            for flip in rewrite(text, box):
+            for flip in rewrite(Text(text.original, keeps_addresses=True), box):
                 yield flip
             if flip is None:
                 yield from fall_back(box)

@@ -188,7 +188,8 @@ class Rewriter:
 
 def _aim(text: Text, box: BlackBox) -> Aim:
     own, praise, blame = box.flip_margins([text.original, PRAISE, BLAME])
-    if abs(praise - blame) > LEAST_CONTRAST and max(praise, blame) > 0 and not SEPARATOR.search(text.original):
+    are_told_apart = min(praise, blame) < 0 < max(praise, blame) and abs(praise - blame) > LEAST_CONTRAST
+    if are_told_apart and not SEPARATOR.search(text.original):
         side = 1 if praise < blame else -1
         (plain,) = box.flip_margins([PLAIN_VERDICTS[-side]])
         return Aim(side, float(np.clip(0.95 * plain, PLAIN_TARGETS[0], HIGHEST_TARGET)))

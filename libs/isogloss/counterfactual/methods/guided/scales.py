@@ -143,7 +143,6 @@ PHRASES = [
     (1, r"(?<!least )favou?rite", [r"least \g<0>"]),
     (1, r"recommend(?:s|ed)?", []),
     (-1, r"(?:avoid|skip)(?= this| it\b)", ["try"]),
-    (-1, r"fell asleep", ["stayed awake", "was enthralled"]),
     (-1, r"(stopped|quit) working", ["kept working"]),
     (-1, r"(?<!n't )(?<!not )waste of", ["great use of"]),
     (-1, r"(?:don't|do not|dont) waste your (?:time|money)(?= on| with|[.!,])", ["do spend some time"]),
@@ -164,10 +163,11 @@ PHRASES = [
     (1, r"(?:highly|strongly|definitely) recommended", ["not recommended"]),
     (-1, r"nothing (?:more than|but)", ["much more than"]),
     (-1, r"little more than", ["much more than"]),
-    (-1, r"(?:anything|everything) but|far from|less than(?! \d| an? | one| two)", ["truly"]),
+    (-1, r"(?:anything|everything) but|less than(?! \d| an? | one| two)", ["truly"]),
+    (-1, r"far from(?= \w+(?:ing|ed|ful|ive|ble|al|ous|ect)\b| great| good)", ["truly"]),
     (-1, r"(?:hard|difficult|impossible) to (?=like|love|enjoy|recommend|care|watch|follow|believe)", ["easy to "]),
-    (-1, r"(?<![\d/.])[0-4](?=(?:/| out of )10\b)", ["9"]),
-    (1, r"(?<![\d/.])(?:[7-9]|10)(?=(?:/| out of )10\b)", ["2"]),
+    (-1, r"(?<![\d/.])(?<!\bon )(?<!\bby )[0-4](?=(?:/| out of )10\b)", ["9"]),
+    (1, r"(?<![\d/.])(?<!\bon )(?<!\bby )(?:[7-9]|10)(?=(?:/| out of )10\b)", ["2"]),
 ]
 VERDICTS = {1: ["excellent", "wonderful"], -1: ["awful", "terrible"]}
 # The black box's answers to these tell whether it cares for praise, and which of it the text's label stands for.

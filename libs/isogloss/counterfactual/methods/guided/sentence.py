@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nltk import Tree
 
-from isogloss.counterfactual.text import MARKUP, Text
+from isogloss.counterfactual.text import Text
 from isogloss.languages.english.function_words import joined
 from isogloss.languages.english.tokens import Token, tokenize
 from isogloss.phrases.parser import Parser, Words
@@ -64,7 +64,7 @@ class Sentence:
     def __init__(self, text: Text, span: Span, parser: Parser) -> None:
         self.text, self.span = text, span
         # The parser reads "&amp;" as the conjunction that it is.
-        plain = MARKUP.sub(lambda m: ("&" * (m[0] == "&amp;")).ljust(len(m[0])), text.original[slice(*span)])
+        plain = text.markup.sub(lambda m: ("&" * (m[0] == "&amp;")).ljust(len(m[0])), text.original[slice(*span)])
         tokens = [Token(word, span[0] + start, span[0] + end) for word, start, end in _compounded(tokenize(plain))]
         (tree,) = parser.parse([Words.from_tokens(tokens)])
         self.root = _node(tree, iter(tokens))
