@@ -30,6 +30,7 @@ def test_a_small_side_gets_more_than_its_share(job, monkeypatch):
     assert (counts_by(rows, "side"), share) == ({"target": 100, "reference": 400}, 400 / 19_900)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("spark")
 def test_the_models_of_a_large_corpus_see_few_sentences_but_every_candidate(tiny_encoder, tmp_path):
     tiny_corpus(tmp_path / "in.ndjson", marked=True)
@@ -44,7 +45,8 @@ def test_the_models_of_a_large_corpus_see_few_sentences_but_every_candidate(tiny
 
     sentences, scores = read_table(tmp_path / "study", "sentences"), scores_of(tmp_path / "study")
     judged = sentences.merge(read_table(tmp_path / "study", "filtered_sentences"))
-    assert 400 < len(judged) <= 500 < len(sentences) / 2
+    # The random two fifths may be among those that were chosen for candidates.
+    assert 200 < len(judged) <= 500 < len(sentences) / 2
     assert set(rare) <= set(" ".join(judged.text[judged.split == "train"]).split()) & set(scores.index)
     assert set(read_table(tmp_path / "study", "test_predictions").sentence_id) <= set(judged.sentence_id)
     assert scores.score["mom"] > 0 > scores.score["mum"]

@@ -75,7 +75,7 @@ def near_synonyms(
     alone = embed(entries.expression.tolist())
     alone = unit(alone - alone.mean(0))
     is_bare = entries.expression.map(language.is_bare) & ~entries.expression.isin(_fragments(terms, language))
-    is_bare &= [not _is_a_phrases_sense(read, entry, language) for entry in entries.index]
+    is_bare &= ~np.array([_is_a_phrases_sense(read, entry, language) for entry in entries.index], bool)
     targets, references = (np.flatnonzero(is_bare & (entries.side == side)) for side in ("target", "reference"))
     if not (len(targets) and len(references)):
         return
