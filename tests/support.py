@@ -13,10 +13,12 @@ import pyarrow.parquet as pq
 import torch
 from deltalake import DeltaTable
 from nbclient import NotebookClient
+from pyspark.sql import functions as F
 
 from isogloss.demo.phrasebook import FILLERS
 from isogloss.languages import language_of
 from isogloss.models.device import Hardware
+from isogloss.pipeline.spark.columns import tokens
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 DISTILBERT = "distilbert/distilbert-base-uncased"
@@ -104,6 +106,10 @@ def _decoded(content):
     if not content.startswith(b"PAR1"):
         return content.decode("latin-1")
     return "\n".join(str(cell) for row in pq.read_table(io.BytesIO(content)).to_pylist() for cell in row.values())
+
+
+def with_token_count(sentences):
+    return sentences.withColumn("token_count", F.size(tokens(F.col("text"))))
 
 
 def stored_id(fullname):

@@ -11,11 +11,10 @@ import pyarrow.parquet as pq
 import pytest
 
 import isogloss as package
-from isogloss.pipeline.counting.runs import tokenized
 from isogloss.pipeline.hosting import as_files
 from isogloss.pipeline.stages.scores import groups
 from isogloss.workspace.folder import Workspace
-from support import ROOT, everything_stored, read_table, tiny_corpus
+from support import ROOT, everything_stored, read_table, tiny_corpus, with_token_count
 
 SIDES = {"text": "Review", "group": "country", "target": "US", "reference": ["GB"], "author": "who", "until": "counts"}
 
@@ -83,7 +82,9 @@ def test_an_author_with_two_values_is_of_the_commoner(job):
     people = [(f"{place}{number}", place) for place in ("GB", "CA") for number in range(25)]
     rows = [(author, place, "my mum" if place == "GB" else "my mom", None) for author, place in people]
     rows = [*rows, rows[0], ("GB0", "CA", "my mum", None)]
-    sentences = tokenized(job.spark.createDataFrame(rows, "author_id string, country string, text string, stratum int"))
+    sentences = with_token_count(
+        job.spark.createDataFrame(rows, "author_id string, country string, text string, stratum int")
+    )
     terms = job.spark.createDataFrame([("mum", 1.0), ("mom", 1.0)], "expression string, score double")
     found = groups.ranked(job, terms, sentences).select("group", "expression", "authors", "other_authors").collect()
     assert sorted(map(tuple, found)) == [("CA", "mom", 25, 0), ("GB", "mum", 25, 0)]

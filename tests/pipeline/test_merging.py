@@ -29,7 +29,7 @@ def test_copies_become_one_and_namesakes_stay_apart(job):
     deletions = posts.where(F.col("body").startswith("[")).select("id", "created_at", "body")
     posts = merging.without_deleted_text(posts, deletions)
     posts = posts.withColumns({"is_wanted": F.lit(True), "is_forgotten": F.lit(False)})
-    judged = merging.with_outcomes(posts, merging.repeated_ids(posts)).collect()
+    judged = merging.with_outcomes(posts, merging.tangled_ids(posts, deletions.limit(0))).collect()
     assert {row.id: (row.body, row.source) for row in judged if row.outcome == "kept"} == {
         "edited": ("first", "a"),
         "gone": ("[deleted]", "a"),

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from isogloss.demo.phrasebook import FILLERS
+from isogloss.pipeline.counting import frequent
 from isogloss.pipeline.stages.ingest import scanning
 from isogloss.workspace import delta
 from support import BY_COUNTRY_COLUMN, everything_stored, read_metrics, read_table, set_options, write_ndjson
@@ -79,9 +80,25 @@ def test_adding_a_month_reads_only_what_it_must(months, ingest, tmp_path):
     assert "1  'Albion' in 'europe'" in ingest.result.err
 
 
+def test_a_file_of_comments_stays_until_one_of_its_rows_changes(months, ingest, tmp_path):
+    def files():
+        return set(delta.state_of(tmp_path / "out/tables/comments").files)
+
+    ingest(months[0])
+    first = files()
+    ingest(months[1])
+    second = files() - first
+    assert first < files()
+    ingest(write_ndjson(tmp_path / "RC_4.ndjson", [post(4, "[deleted]", "[deleted]")]))
+    assert (first < files(), second & files()) == (True, set())
+    assert texts(tmp_path / "out") == ["[deleted]", "ann in May"]
+
+
 @pytest.mark.slow
-def test_months_added_one_by_one_give_the_tables_of_a_fresh_run(ingest, tmp_path):
+def test_months_added_one_by_one_give_the_tables_of_a_fresh_run(ingest, tmp_path, monkeypatch):
     """Each month shows the flair of some who wrote earlier, and the last takes an author's country away."""
+    monkeypatch.setattr(frequent, "CARRIED_FROM", 0)
+    monkeypatch.setattr(frequent, "MOST_ADDED", 1)
     rng, things, files = random.Random(0), [thing for thing in FILLERS["thing"] if thing.isalpha()], []
     for month in range(3):
         rows = []

@@ -29,7 +29,8 @@ def measured_run(
         started = time.time()
         with Usage() as usage:
             # The log's folder is gone after this run, so the workspace must not remember it.
-            spark = start_spark(settings.model_copy(update={"spark": properties}))
+            size = sum(Path(dump).stat().st_size for dump in dumps)
+            spark = start_spark(settings.model_copy(update={"spark": properties}), input_bytes=size)
             job = run_pipeline(dumps, str(out), settings, until, spark=spark)
         seconds = time.time() - started
         spark.stop()

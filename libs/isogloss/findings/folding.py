@@ -1,6 +1,8 @@
 """Lists expressions that tell the same story under one of them. Only the authors' evidence decides."""
 
 from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,7 +23,21 @@ LONGEST_PART = 5
 _FIGURES = ["uses", "users", "target_effective", "expected_share", "lean", "excess", "z_score", "is_name", "is_backed"]
 
 
-def cores(table: pd.DataFrame, language: Language) -> pd.Series:
+class Nesting(NamedTuple):
+    """What follows from the words of a table's expressions alone."""
+
+    # Each one less the stopwords at its ends.
+    content: pd.Index
+    # The places of each phrase and of each shorter run in it.
+    pairs: np.ndarray
+
+    @classmethod
+    def of(cls, expressions: pd.Index, language: Language) -> "Nesting":
+        pairs = np.fromiter(chain.from_iterable(_pairs(expressions.tolist())), int)
+        return cls(expressions.map(language.strip_stopwords), pairs.reshape(-1, 2))
+
+
+def cores(table: pd.DataFrame, language: Language, nesting: Nesting | None = None) -> pd.Series:
     """For each expression, the one that it is listed under: itself, if it stands alone."""
     under: dict[str, str] = {}
     pieces: set[str] = set()
@@ -32,7 +48,7 @@ def cores(table: pd.DataFrame, language: Language) -> pd.Series:
             expression = under[expression]
         return expression
 
-    for expression, other in _links(table, language):
+    for expression, other in _links(table, nesting or Nesting.of(table.index, language)):
         # "park" may lean only through "car park", but "at the park" has nothing to do with that.
         is_astray = other in pieces and expression not in backed and outermost(other) not in expression
         is_piece = len(expression) < len(other)
@@ -45,18 +61,17 @@ def cores(table: pd.DataFrame, language: Language) -> pd.Series:
     return table.index.to_series().map(outermost)
 
 
-def _links(table: pd.DataFrame, language: Language) -> Iterator[tuple[str, str]]:
+def _links(table: pd.DataFrame, nesting: Nesting) -> Iterator[tuple[str, str]]:
     """Each expression with those that it may be listed under, the fittest first."""
-    content = table.index.map(language.strip_stopwords)
+    content, pairs = nesting
     rows = table.assign(
         uses=table.target_count + table.reference_count,
         users=effective_users(table),
         is_backed=table.q_value < SIGNIFICANCE,
-    )[_FIGURES].assign(content=content, is_bare=content == table.index)
-    pairs = np.array(list(_pairs(table.index.tolist())), int).reshape(-1, 2)
+    )[_FIGURES].assign(content=pd.factorize(content)[0], has_content=content != "", is_bare=content == table.index)
     phrase, part = (rows.iloc[places].reset_index(names="expression") for places in pairs.T)
     agree = phrase.lean * part.lean > 0
-    is_padding = (phrase.content == part.content) & (part.content != "")
+    is_padding = (phrase.content == part.content) & part.has_content
     says_more = _lead(phrase, part) >= np.where(is_padding, CLEARLY_WITH_STOPWORDS, CLEARLY)
 
     share = phrase.uses / part.uses
@@ -81,7 +96,6 @@ def _links(table: pd.DataFrame, language: Language) -> Iterator[tuple[str, str]]
 
 
 def _pairs(expressions: list[str]) -> Iterator[tuple[int, int]]:
-    """The places of each phrase and of each shorter run in it."""
     places = {expression: place for place, expression in enumerate(expressions)}
     for place, expression in enumerate(expressions):
         spans = [token.span() for token in TOKEN.finditer(expression)]

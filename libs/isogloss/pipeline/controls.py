@@ -7,7 +7,7 @@ from pyspark.sql import functions as F
 
 from isogloss.config.sections import SIDES, SUBREDDIT, THREAD, YEAR
 from isogloss.errors import UserError
-from isogloss.pipeline.spark.cutoffs import cutoffs, is_within
+from isogloss.pipeline.spark.draws import cutoffs, is_within
 from isogloss.pipeline.stage import Job
 
 # Unasked, the subreddit is held fixed if this share of each side's sentences has a match there.
@@ -89,6 +89,9 @@ def _value(control: str, columns: list[str]) -> Column:
 
 def _with_matches(job: Job, rows: DataFrame, strata: DataFrame, limits: dict[str, Column]) -> DataFrame:
     draw, among = job.shuffled("matching", "sentence_id"), ["stratum", "side"]
-    target, reference = (strata.select("stratum", F.lit(s).alias("side"), limits[s].alias("limit")) for s in SIDES)
+    target, reference = (
+        strata.select("stratum", F.lit(side).alias("side"), limits[side].alias("limit"), F.col(side).alias("size"))
+        for side in SIDES
+    )
     cut = job.tables.saved(cutoffs(rows, draw, among, target.union(reference)).drop("limit"))
     return rows.join(cut, among, "left").withColumn("matched", is_within(draw))

@@ -26,7 +26,6 @@ def run_crawl(out: str, settings: Settings, recheck: bool) -> None:
     with opened(workspace, settings) as job:
         # Before the crawl, so that a file which these settings cannot read is told of at once.
         job = with_inputs(job)
-        job.tables.spares_files = True
         crawler = Crawler(reddit, workspace.secret())
         crawl = Crawl(job, crawler)
         if recheck:

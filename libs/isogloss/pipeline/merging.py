@@ -68,8 +68,17 @@ def without_deleted_text(posts: DataFrame, deletions: DataFrame) -> DataFrame:
     return posts.join(notices, ["id", "created_at"], "left").withColumn("body", F.coalesce("notice", "body"))
 
 
-def repeated_ids(posts: DataFrame) -> DataFrame:
-    return posts.groupBy("id").count().where("count > 1").select("id")
+def tangled_ids(posts: DataFrame, deletions: DataFrame) -> DataFrame:
+    """Hashes of the few ids that have a copy or a notice, each with whether it `is_repeated`."""
+    marks = posts.select(F.xxhash64("id").alias("id_hash"), F.lit(1).alias("copies"), F.lit(0).alias("notices"))
+    marks = marks.union(deletions.select(F.xxhash64("id"), F.lit(0), F.lit(1)))
+    sums = marks.groupBy("id_hash").agg(F.sum("copies").alias("copies"), F.max("notices").alias("notices"))
+    return sums.where("copies + notices > 1").select("id_hash", (F.col("copies") > 1).alias("is_repeated"))
+
+
+def among(rows: DataFrame, ids: DataFrame, how: str = "semi") -> DataFrame:
+    """`ids` are some of `tangled_ids`. A post that only shares a hash with one comes to no harm."""
+    return rows.join(ids, F.xxhash64("id") == F.col("id_hash"), how)
 
 
 def with_outcomes(posts: DataFrame, repeated: DataFrame | None) -> DataFrame:
@@ -77,8 +86,8 @@ def with_outcomes(posts: DataFrame, repeated: DataFrame | None) -> DataFrame:
     alone = posts.withColumn("outcome", F.coalesce(_barred(F.col("is_forgotten")), F.lit(KEPT)))
     if repeated is None:
         return alone
-    copies = _among_copies(posts.join(repeated, "id", "semi")).select(*alone.columns)
-    return alone.join(repeated, "id", "anti").unionByName(copies)
+    copies = _among_copies(among(posts, repeated)).select(*alone.columns)
+    return among(alone, repeated, "anti").unionByName(copies)
 
 
 def _barred(is_forgotten: Column) -> Column:

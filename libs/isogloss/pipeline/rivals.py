@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from isogloss.pipeline.counting import evidence
-from isogloss.pipeline.counting.runs import by_author
+from isogloss.pipeline.counting.runs import tokenized
 from isogloss.pipeline.spark.caches import cached, release
 from isogloss.pipeline.spark.gpus.placement import Placement
 from isogloss.pipeline.stage import Job
@@ -28,7 +28,7 @@ UNFILTERED = replace(classifier.STAGE, name=ABLATION, reads=("sentences",), watc
 
 def frequent_among(job: Job, expressions: Sequence[str], min_count: int) -> pd.DataFrame:
     """By expression, whatever the tables hold: `occurrences` in the corpus, and counting's `log_odds`."""
-    counted = evidence.by_side(_as_rows(job, expressions), by_author(job.tables.read("sentences")))
+    counted = evidence.by_side(_as_rows(job, expressions), job.tables.read("sentences"))
     frequent = counted.where(evidence.uses() >= min_count)
     rows = frequent.select("expression", evidence.uses().alias("occurrences"), F.col("log_odds_z").alias("log_odds"))
     try:
@@ -41,7 +41,7 @@ def rival_scores(job: Job, expressions: Sequence[str], with_ablation: bool) -> p
     """By expression: `occlusion` and, if asked for, `no_filter`."""
     with writing(job.workspace), Placement().placed(job, "evaluate") as job:
         try:
-            wanted, sentences = _as_rows(job, expressions), by_author(job.tables.read("sentences"))
+            wanted, sentences = _as_rows(job, expressions), tokenized(job.tables.read("sentences"))
             found = {"occlusion": _plain_occlusion(job, wanted, sentences)}
             if with_ablation:
                 found["no_filter"] = _without_filter(job, wanted, sentences)

@@ -97,7 +97,9 @@ def opened(workspace: Workspace, settings: Settings, spark: SparkSession | None 
 
 def with_inputs(job: Job, named: Sequence[InputPath] = (), only: bool = False, afresh: bool = False) -> Job:
     afresh |= any((state := job.tables.state(name)) and state.was_emptied for name in sources.HOLDERS)
-    return replace(job, inputs=sources.gather(job.workspace, job.tables, job.settings, named, only, afresh))
+    inputs = sources.gather(job.workspace, job.tables, job.settings, named, only, afresh)
+    job.tables.input_bytes = sources.bytes_of(inputs)
+    return replace(job, inputs=inputs)
 
 
 def run_stages(

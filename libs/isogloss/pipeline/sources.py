@@ -63,6 +63,10 @@ class Source:
         return own | {"missed": missed, "counts": counts}
 
 
+def bytes_of(sources: Sequence[Source]) -> int:
+    return sum(source.size or 0 for source in sources)
+
+
 def check_readable(settings: Settings, path: InputPath) -> None:
     """The first records are enough to find a wrong header or encoding, or a column that needs asking about."""
     if kind_of(path) == "text" and settings.groups.by == "flair_pattern":

@@ -9,7 +9,7 @@ from typing import Any
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from isogloss.config.sections import Settings
+from isogloss.config.sections import SIDES, Settings
 from isogloss.pipeline.sources import Source
 from isogloss.pipeline.spark.tables import Rows, Tables
 from isogloss.workspace.folder import Workspace
@@ -85,6 +85,11 @@ def own_model_files(*names: str | None) -> list[Path]:
     """The files of those models that are the user's folders, and so may change under the same name."""
     folders = [Path(name).resolve() for name in names if name and Path(name).is_dir()]
     return sorted(path for folder in folders for path in folder.iterdir() if path.is_file())
+
+
+def side_sizes(job: Job) -> dict[str, int]:
+    """In sentences."""
+    return {side: int(job.tables.origin("sentences").metrics.get(f"{side} sentences", 0)) for side in SIDES}
 
 
 def counts_by(rows: DataFrame, column: str) -> dict[Any, int]:

@@ -124,6 +124,11 @@ class Workspace:
         return self.root / f"{OWN_PREFIX}counterfactuals"
 
     @property
+    def carryover(self) -> Location:
+        """What spares a stage its work on old posts when new ones come. It holds text, so every erasure deletes it."""
+        return self.root / f"{OWN_PREFIX}carryover"
+
+    @property
     def scratch(self) -> Location:
         return self.root / f"{OWN_PREFIX}scratch"
 

@@ -105,6 +105,7 @@ SCHEMAS: dict[str, list[Column]] = {
         ("text", "string", "Plain text"),
         ("stratum", "bigint", "The same for sentences that agree in all of groups.control; null with no control"),
         ("matched", "boolean", "Whether it is in the sample in which the stratum says nothing of the side"),
+        ("token_count", "int", "Its number of words and marks"),
     ],
     "expression_counts": [
         EXPRESSION,

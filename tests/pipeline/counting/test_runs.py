@@ -3,9 +3,12 @@ import unicodedata
 from collections import Counter
 
 import pandas as pd
+import pyarrow as pa
 from pyspark.sql import functions as F
 
-from isogloss.pipeline.counting.runs import Thinning, frequent_runs, occurrences, surface, tokenized
+from isogloss.pipeline.counting.apriori import counted_runs
+from isogloss.pipeline.counting.runs import Thinning, occurrences, surface, tokenized
+from isogloss.pipeline.counting.tokens import Tokens
 from isogloss.words import TOKEN, tokens_of
 
 
@@ -30,7 +33,7 @@ def test_spark_and_python_cut_the_same_tokens(spark):
     texts += ["x" * 20_000, *("".join(rng.choices(pieces, k=12)) for _ in range(2000))]
     found = tokenized(spark.createDataFrame(pd.DataFrame({"text": texts}))).collect()
     assert [tuple(word.strip() for word in row.words) for row in found] == list(map(tokens_of, texts))
-    assert [row.token_count for row in found] == [len(row.words) for row in found]
+    assert Tokens(pa.array(texts)).sizes.tolist() == [len(row.words) for row in found]
     assert tokens_of("Jose\u0301's co\xadop can't\xa0go") == ("Jose\u0301", "'s", "co\xadop", "can't", "go")
 
 
@@ -38,11 +41,13 @@ def test_pruning_finds_the_runs_that_counting_all_of_them_does(job):
     texts, sentences = sentences_of(job.spark, 200)
     counts = Counter(text[start:end].lower() for text in texts for start, end in every_run(text, 5))
     words = {run for run in counts if run[0].isalnum() and (run[-1].isalnum() or run.endswith("İ".lower()))}
-    found = [row.expression for row in frequent_runs(sentences, 5, 1000, job.tables.saved).collect()]
-    assert sorted(found) == sorted(run for run in words if counts[run] >= 5)
-    assert max(len(tokens_of(run)) for run in found) == 5
-    commonest = {row.expression for row in frequent_runs(sentences, 5, 2, job.tables.saved).collect()}
-    assert {run for run in commonest if len(tokens_of(run)) <= 2} == {"sam", "sam's"}
+    for most in (1000, 10):
+        rows, floors = counted_runs(sentences, [5] * 5, most, job.tables.saved)
+        wanted = {run: counts[run] for run in words if counts[run] >= floors[len(tokens_of(run)) - 1]}
+        assert {row.expression: row["count"] for row in rows.collect()} == wanted
+        assert (floors == [5] * 5) == (most == 1000)
+        assert max(Counter(len(tokens_of(run)) for run in wanted).values()) <= most
+        assert max(len(tokens_of(run)) for run in wanted) == 5
 
 
 def test_occurrences_of_any_length_have_the_offsets_that_python_gives(spark):

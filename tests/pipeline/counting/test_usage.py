@@ -9,13 +9,13 @@ from scipy.stats import norm
 from isogloss.findings.evidence import is_topical, leans, p_values
 from isogloss.pipeline.counting import usage
 from isogloss.pipeline.counting.evidence import by_side
-from isogloss.pipeline.counting.runs import tokenized
+from support import with_token_count
 
 COLUMNS = "author_id string, side string, text string, country string, subreddit string, day date, stratum int"
 
 
 def counted(spark, expressions, rows):
-    sentences = tokenized(spark.createDataFrame([(*row, None, None, None, None)[:7] for row in rows], COLUMNS))
+    sentences = with_token_count(spark.createDataFrame([(*row, None, None, None, None)[:7] for row in rows], COLUMNS))
     return spark.createDataFrame(pd.DataFrame({"expression": expressions})), sentences
 
 

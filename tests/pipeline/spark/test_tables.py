@@ -4,7 +4,6 @@ import pytest
 from deltalake import write_deltalake
 
 from isogloss.pipeline.spark.tables import arrow_schema
-from isogloss.workspace.delta import Origin
 from isogloss.workspace.schemas import ddl
 from support import read_table
 
@@ -15,25 +14,6 @@ def test_a_crawl_adds_to_a_table_from_before_threads_were_stored(job):
     job.tables.upsert("crawled", job.tables.frame("crawled", [{"id": "b", "body": "new", "thread_id": "t3_x"}]))
     rows = read_table(job.workspace.root, "crawled").sort_values("id")
     assert (rows.body.tolist(), rows.thread_id.tolist()) == (["old", "new"], [None, "t3_x"])
-
-
-def test_new_comments_keep_the_files_whose_rows_all_stay(job):
-    tables, texts = job.tables, {"a": "stays", "b": "is edited", "c": "goes", "d": "stays too"}
-    for post_id, body in texts.items():
-        tables.stage_addition("comments", [{"id": post_id, "body": body}])
-        tables.commit()
-    before = {pq.read_table(file)["id"][0].as_py(): file for file in tables.state("comments").files}
-
-    tables.spares_files = True
-    wanted = [("a", "stays"), ("b", None), ("d", "stays too"), ("e", "is new")]
-    rows = tables.frame("comments", [{"id": post_id, "body": body} for post_id, body in wanted])
-    tables.stage_replacement("comments", rows, Origin("new"))
-    assert sorted(map(tuple, tables.read("comments").select("id", "body").collect())) == wanted
-    tables.commit()
-    stored = read_table(job.workspace.root, "comments")
-    assert sorted(zip(stored.id, stored.body, strict=True)) == wanted
-    files = tables.state("comments").files
-    assert ([post_id for post_id in texts if before[post_id] in files], len(files)) == (["a", "d"], 3)
 
 
 @pytest.mark.slow

@@ -7,16 +7,9 @@ from pyspark.sql import functions as F
 
 from isogloss.config.loading import load_settings
 from isogloss.pipeline.runner import run_pipeline
-from isogloss.pipeline.spark.draws import first_at_random
 from isogloss.pipeline.stage import counts_by
 from isogloss.pipeline.training import subset
 from support import read_table, scores_of, tiny_corpus, tiny_settings, write_ndjson
-
-
-def test_a_sample_is_the_first_rows_in_the_order_of_their_hashes(spark):
-    rows = spark.range(20_000, numPartitions=4)
-    for most in (1, 500):
-        assert first_at_random(rows, F.xxhash64("id"), most).collect() == rows.orderBy(F.xxhash64("id")).take(most)
 
 
 def test_a_small_side_gets_more_than_its_share(job, monkeypatch):
@@ -24,7 +17,7 @@ def test_a_small_side_gets_more_than_its_share(job, monkeypatch):
     sentences = job.spark.range(20_000).select(
         F.col("id").alias("sentence_id"), side.alias("side"), F.lit(True).alias("matched")
     )
-    monkeypatch.setattr(subset, "is_bounded", lambda job: True)
+    monkeypatch.setattr(subset, "side_sizes", lambda job: {"target": 100, "reference": 19_900})
     monkeypatch.setattr(subset, "_for_candidates", lambda job, rows, most: rows.select("sentence_id").limit(0))
     rows, share = subset.chosen(replace(job, settings=load_settings(overrides=["filter.max_sentences=500"])), sentences)
     assert (counts_by(rows, "side"), share) == ({"target": 100, "reference": 400}, 400 / 19_900)

@@ -86,7 +86,7 @@ def _costs(small: dict[str, Any], whole: dict[str, Any]) -> dict[str, Any]:
 
 def _adding_a_month(dumps: list[str], out: Path, settings: Settings, whole: dict[str, Any]) -> dict[str, Any]:
     apart(measured_run, dumps[:-1], out, settings, COUNTS)
-    added = apart(measured_run, dumps[-1:], out, settings, COUNTS)
+    added = apart(measured_run, dumps, out, settings, COUNTS)
     later = STAGE_NAMES[STAGE_NAMES.index(COUNTS) + 1 :]
     fresh = whole["cpu_seconds"] - sum(whole["stages"].get(stage, 0) for stage in later)
     return {

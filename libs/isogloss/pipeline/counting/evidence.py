@@ -35,7 +35,6 @@ def by_side(expressions: DataFrame, sentences: DataFrame) -> DataFrame:
     """Each side's counts and authors, the share of the target's authors that chance would give, and capitals.
 
     The effective authors are Mantel and Haenszel's: an author weighs as much as the other side's share of like authors.
-    `sentences` are tokenized.
     """
     person, stratum = F.xxhash64("author_id", "side").alias("person"), F.coalesce("stratum", F.lit(0)).alias("stratum")
     rows = sentences.select(person, stratum, (F.col("side") == "target").alias("is_target"), "text", "token_count")
@@ -107,19 +106,22 @@ def _tallied(expressions: pa.Array, tables: Iterator[pa.Table]) -> Batches:
 
 def _of_capitals(cut: Tokens, found: Found) -> Iterator[Tally]:
     # A sentence's first word has a capital whatever it is.
-    entry, start, length = (column[~cut.is_first[found.start]] for column in found)
+    inside = np.flatnonzero(~cut.is_first[found.start])
+    entry, start, length = (column[inside] for column in found)
 
-    def within(marks: np.ndarray, span: int = 1) -> np.ndarray:
-        """Whether the run holds a marked token, and so many from there on."""
-        before = np.r_[0, marks.cumsum(dtype=np.int32)]
-        return before[start + np.maximum(length - span + 1, 0)] > before[start]
+    def shortest_holding(marks: np.ndarray, span: int = 1) -> np.ndarray:
+        """For each token, the length from which a run that starts there holds a marked token and `span` from it."""
+        places = np.arange(len(marks), dtype=np.int32)
+        return np.minimum.accumulate(np.where(marks, places, 2**30)[::-1])[::-1] - places + span
 
     is_joined = ~cut.is_spaced
     is_stop, is_initial = is_joined & cut.matching(r"^\.$"), is_joined & cut.matching(r"^\p{Lu}")
     is_dotted = cut.matching(r"\p{Lu}$") & np.roll(is_stop, -1) & np.roll(is_initial, -2)
     yield "inside", entry, 1
-    yield "titled", entry[within(cut.matching(r"\p{Lu}\p{Ll}"))], 1
-    yield "upper", entry[within(cut.matching(r"\p{Lu}\p{Lu}")) | within(is_dotted, 3)], 1
+    titled = shortest_holding(cut.matching(r"\p{Lu}\p{Ll}"))
+    upper = np.minimum(shortest_holding(cut.matching(r"\p{Lu}\p{Lu}")), shortest_holding(is_dotted, 3))
+    yield "titled", entry[titled[start] <= length], 1
+    yield "upper", entry[upper[start] <= length], 1
 
 
 def _of_authors(table: pa.Table, cut: Tokens, found: Found) -> Iterator[Tally]:

@@ -129,7 +129,10 @@ def _metrics_marked_stale(job: Job) -> list[dict[str, object]]:
 def _deletions(job: Job) -> Iterator[Callable[[], None]]:
     workspace = job.workspace
     paths = [workspace.report_page, *unfinished_in(workspace.report), workspace.scratch, workspace.pending]
-    paths += [file for name in ERASED_TABLES for file in delta.unused_files(workspace.table(name))]
+    paths += [
+        workspace.carryover,
+        *(file for name in ERASED_TABLES for file in delta.unused_files(workspace.table(name))),
+    ]
     yield from (partial(remove, path) for path in paths)
     yield partial(remove_models, workspace.models / ABLATION)
     for stage, table in MODEL_TABLES.items():

@@ -11,7 +11,7 @@ from isogloss.pipeline.erasure.erasing import erase
 from isogloss.pipeline.merging import REMOVED, from_reddit, given_id, is_numbered
 from isogloss.pipeline.spark.caches import cached
 from isogloss.pipeline.stage import Job
-from isogloss.workspace.storage import write_text
+from isogloss.workspace.storage import remove, write_text
 
 
 class PostKey(NamedTuple):
@@ -68,6 +68,9 @@ def forget(job: Job, author_ids: Collection[str], post_keys: Collection[PostKey]
     if is_needed := bool(erased) or traces.any_stored(job):
         write_text(job.workspace.erasing, "")
     tables.commit()
+    if not is_needed:
+        # It may hold words of a run that never reached a table.
+        remove(job.workspace.carryover)
     return Erasure(erased, unmatched, is_needed, is_needed and erase(job))
 
 

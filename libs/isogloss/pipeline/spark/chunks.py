@@ -5,6 +5,7 @@ the filter's cut or change a parse. Fixed chunks give the same batches however m
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby, islice
@@ -75,10 +76,11 @@ def map_chunks(job: Job, rows: DataFrame, work: Work, function: RowFunction) -> 
     return result
 
 
-def map_batches(
+@contextmanager
+def mapped_batches(
     job: Job, rows: DataFrame, work: Work, function: Callable[[pa.RecordBatch], pa.RecordBatch]
-) -> DataFrame:
-    """As `map_chunks`, for work whose results do not depend on the batch. The rows stay where they are."""
+) -> Iterator[DataFrame]:
+    """For work whose results do not depend on the batch. The rows stay where they are, and the block computes them."""
     partitions = job.settings.runtime.partitions
     with metered(job.workspace, work.title, rows.count(), work.unit) as meter:
 
@@ -88,7 +90,7 @@ def map_batches(
                 yield function(batch)
                 meter.report(task.partitionId() if task else 0, done := done + len(batch))
 
-        return job.tables.saved((rows.repartition(partitions) if partitions else rows).mapInArrow(run, work.schema))
+        yield (rows.repartition(partitions) if partitions else rows).mapInArrow(run, work.schema)
 
 
 def map_groups(rows: DataFrame, key: tuple[str, ...], columns: str, function: RowFunction) -> DataFrame:

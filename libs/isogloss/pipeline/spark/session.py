@@ -39,6 +39,14 @@ DEFAULTS = {
     "spark.executorEnv.ONEDNN_PRIMITIVE_CACHE_CAPACITY": "96",
     "spark.executorEnv.LRU_CACHE_CAPACITY": "96",
 }
+# In local mode. From this size on, the JVM's optimising compiler saves more time than it takes.
+LARGE_INPUT_BYTES = 50 * 10**6
+# At its usual thresholds it would spend its time on the planner, and not on the loops over rows.
+FOR_LARGE_INPUT = {
+    "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:ReservedCodeCacheSize=256m "
+    "-XX:Tier4InvocationThreshold=200000 -XX:Tier4MinInvocationThreshold=50000 "
+    "-XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=400000"
+}
 SQL_SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
@@ -63,7 +71,7 @@ def find_workspace(location: str, settings: Settings) -> Workspace:
     return Workspace.at(location)
 
 
-def start_spark(settings: Settings, workspace: Workspace | None = None) -> SparkSession:
+def start_spark(settings: Settings, workspace: Workspace | None = None, input_bytes: int = 0) -> SparkSession:
     """The `spark` settings overrule what spark-submit was given, and that overrules the defaults for local mode."""
     if running := SparkSession.getActiveSession():
         return running
@@ -79,7 +87,8 @@ def start_spark(settings: Settings, workspace: Workspace | None = None) -> Spark
         sized = {"spark.master": f"local[{cores}]", "spark.sql.shuffle.partitions": str(cores)}
         # Spark would leave this empty folder wherever it is started.
         sized["spark.sql.warehouse.dir"] = str(platformdirs.user_cache_path("isogloss") / "warehouse")
-        properties = sized | read_yaml(CONF / "spark-local.yaml") | properties
+        local = read_yaml(CONF / "spark-local.yaml") | (FOR_LARGE_INPUT if input_bytes >= LARGE_INPUT_BYTES else {})
+        properties = sized | local | properties
     elif workspace:
         properties[f"spark.executorEnv.{SHIPPED_MODELS}"] = str(workspace.pretrained)
     added = {"spark.jars": [jar.as_uri() for jar in jars], "spark.sql.extensions": [DELTA_EXTENSION]}

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -16,6 +16,7 @@ from pyspark.sql.types import StructType
 
 from isogloss.config.sections import Settings
 from isogloss.errors import UserError
+from isogloss.pipeline.spark.columns import tokens
 from isogloss.pipeline.spark.session import DELTA_EXTENSION, start_spark
 from isogloss.workspace import delta, journal
 from isogloss.workspace.delta import Origin, TableState
@@ -25,11 +26,19 @@ from isogloss.workspace.schemas import SCHEMAS, columns, ddl
 from isogloss.workspace.storage import Location, remove, text_of, write_text, written
 
 ARROW_TYPES = {"bigint": pa.int64(), "int": pa.int32(), "boolean": pa.bool_(), "timestamp": pa.timestamp("us", "UTC")}
-SPARED = "comments"
 # Among staged files, it lists the committed ones that stay.
 KEPT_FILE = "_kept"
+
+
+class Beside(NamedTuple):
+    """The rows that a table is to have beyond those of the files that it keeps."""
+
+    rows: DataFrame
+    kept_files: Sequence[str]
+
+
 # A few rows on the driver are written without Spark.
-Rows = DataFrame | Sequence[dict[str, Any]]
+Rows = DataFrame | Beside | Sequence[dict[str, Any]]
 
 
 def arrow_schema(columns: str) -> pa.Schema:
@@ -45,13 +54,13 @@ class Tables:
         self._workspace, self._settings, self._given = workspace, settings, spark
         self._committed: dict[str, TableState | None] = {}
         self._staged: dict[str, tuple[Change, TableState]] = {}
-        # Whether new `comments` keep the files whose rows all stay. Finding those pays when few rows change.
-        self.spares_files = False
+        # Of the files that the command works on, for starting Spark.
+        self.input_bytes = 0
 
     @cached_property
     def spark(self) -> SparkSession:
         """Started on first use: a run with nothing to do needs none."""
-        return self._given or start_spark(self._settings, self._workspace)
+        return self._given or start_spark(self._settings, self._workspace, self.input_bytes)
 
     def committed(self, name: str) -> TableState | None:
         if name not in self._committed:
@@ -70,7 +79,11 @@ class Tables:
         assert state, name
         rows = self.scan(state.files, StructType.fromJson(state.schema)) if state.is_plain else self.delta(name)
         lacking = [(column, kind) for column, kind, _ in SCHEMAS.get(name, []) if column not in rows.columns]
-        return rows.withColumns({column: F.lit(None).cast(kind) for column, kind in lacking})
+        rows = rows.withColumns({column: F.lit(None).cast(kind) for column, kind in lacking})
+        # Format 1 has no count, and one that is stored does not follow a user's edit of the text.
+        if name == "sentences" and (lacking or state.edited_version is not None):
+            return rows.withColumn("token_count", F.size(tokens(F.col("text"))))
+        return rows
 
     def read_or_empty(self, name: str) -> DataFrame:
         return self.read(name) if self.state(name) else self.frame(name)
@@ -103,10 +116,9 @@ class Tables:
         """As Parquet files in the table's shape. By default they last until the command ends."""
         folder = folder or self._workspace.scratch / f"{name}-{uuid.uuid4().hex}"
         remove(folder)
-        if isinstance(rows, DataFrame) and (files := self._may_stay(name)):
-            kept, others = _unchanged(self.scan(files, ddl(name)), _conformed(name, rows))
-            others.hint("rebalance").write.parquet(str(folder))
-            write_text(folder / KEPT_FILE, "\n".join(kept))
+        if isinstance(rows, Beside):
+            _conformed(name, rows.rows).write.parquet(str(folder))
+            write_text(folder / KEPT_FILE, "\n".join(rows.kept_files))
         elif isinstance(rows, DataFrame):
             _conformed(name, rows).write.parquet(str(folder))
         else:
@@ -114,18 +126,13 @@ class Tables:
                 pq.write_table(pa.Table.from_pylist(rows, arrow_schema(ddl(name))), stream)
         return folder
 
-    def _may_stay(self, name: str) -> list[Location]:
-        state = self.committed(name) if self.spares_files and name == SPARED else None
-        is_as_written = state and state.is_plain and state.edited_version is None
-        return state.files if state and is_as_written and state.schema == delta.schema_of(name) else []
-
     def _beside_kept(self, change: Change) -> Change:
         """If its folder has only the rows that the table's kept files lack."""
-        if change.table != SPARED or not (kept := set((text_of(change.folder / KEPT_FILE) or "").split())):
+        if not (kept := set((text_of(change.folder / KEPT_FILE) or "").split())):
             return change
         present = {file.name for file in state.files} if (state := self.committed(change.table)) else set()
         if not kept <= present:
-            raise UserError(f"{change.table} has changed since a crawl was cut short. Run with --redo ingest.")
+            raise UserError(f"{change.table} has changed since a run was cut short. Run with --redo ingest.")
         return replace(change, append=True, dropped=sorted(present - kept))
 
     def stage(self, change: Change) -> None:
@@ -163,18 +170,6 @@ class Tables:
         differs = " or ".join(f"not old.{column} <=> new.{column}" for column in columns(name))
         self._committed.pop(name, None)
         merge.whenMatchedUpdateAll(differs).whenNotMatchedInsertAll().execute()
-
-
-def _unchanged(stored: DataFrame, rows: DataFrame) -> tuple[list[str], DataFrame]:
-    """The names of the files whose rows are all among `rows`, and the rows that those files lack. Ids are unique."""
-    # As JSON, since the hash would pass over nulls.
-    key = F.struct("id", F.xxhash64(F.to_json(F.struct(*rows.columns))).alias("content")).alias("key")
-    old = stored.select(F.col("_metadata.file_name").alias("file"), key)
-    found = old.join(rows.select(key, F.lit(True).alias("stays")), "key", "left")
-    whole = found.groupBy("file").agg(F.every(F.col("stays").isNotNull()).alias("is_whole")).where("is_whole")
-    kept = sorted(row.file for row in whole.collect())
-    held = stored.where(F.col("_metadata.file_name").isin(kept)).select("id")
-    return kept, rows.join(held, "id", "left_anti")
 
 
 def _conformed(name: str, rows: DataFrame) -> DataFrame:

@@ -21,7 +21,8 @@ def build(job: Job, comments: DataFrame, flairs: DataFrame) -> Output:
     people = comments.select("author_id").distinct().join(settled(claimed), "author_id", "left").transform(cached)
 
     by_country, side_of = groups.by == "flair_country", _side_of_group(groups)
-    authors = people.join(_reply_counts(comments, people), "author_id", "left").select(
+    authors = people.select("*", _hashed("author_id", "person"))
+    authors = authors.join(_reply_counts(comments, people), "person", "left").select(
         "author_id",
         F.when(F.lit(by_country), F.col("group")).alias("country"),
         side_of.alias("side"),
@@ -73,16 +74,24 @@ def _claims(groups: Groups, comments: DataFrame, flairs: DataFrame) -> DataFrame
 
 
 def _reply_counts(comments: DataFrame, people: DataFrame) -> DataFrame:
-    known = people.where(F.col("group").isNotNull())
-    parents = comments.select(F.col("id").alias("parent_id"), F.col("author_id").alias("stored_author"))
-    posts = comments.join(known, "author_id", "inner").join(parents, "parent_id", "left")
-    posts = posts.select("author_id", "group", F.coalesce("parent_author_id", "stored_author").alias("parent_author"))
-    answered = known.select(F.col("author_id").alias("parent_author"), F.col("group").alias("parent_group"))
-    replies = posts.join(answered, "parent_author", "inner").where(F.col("author_id") != F.col("parent_author"))
-    return replies.groupBy("author_id").agg(
+    """By `person`. The posts are joined on hashes, which are far quicker to compare than strings."""
+    known = people.where(F.col("group").isNotNull()).select(_hashed("author_id", "person"), "group")
+    parents = comments.select(_hashed("id", "parent"), _hashed("author_id", "stored_author"))
+    posts = comments.where(F.coalesce("parent_id", "parent_author_id").isNotNull()).select(
+        _hashed("author_id", "person"), _hashed("parent_id", "parent"), _hashed("parent_author_id", "seen_author")
+    )
+    posts = posts.join(parents.hint("shuffle_hash"), "parent", "left")
+    posts = posts.select("person", F.coalesce("seen_author", "stored_author").alias("parent_author"))
+    replies = posts.where("person != parent_author").join(known, "person", "inner")
+    replies = replies.join(known.toDF("parent_author", "parent_group"), "parent_author", "inner")
+    return replies.groupBy("person").agg(
         F.count("*").alias("known_replies"),
         F.count_if(F.col("group") != F.col("parent_group")).alias("foreign_replies"),
     )
+
+
+def _hashed(column: str, name: str) -> Column:
+    return F.when(F.col(column).isNotNull(), F.xxhash64(column)).alias(name)
 
 
 def _check_conflicts(job: Job, left_out: dict[str, int], kept: dict[str, int]) -> None:

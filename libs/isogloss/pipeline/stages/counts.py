@@ -10,8 +10,7 @@ from isogloss.config.sections import SIDES
 from isogloss.languages import language_of
 from isogloss.languages.language import Language
 from isogloss.listing import SIGNIFICANCE, top_expressions
-from isogloss.pipeline.counting.evidence import by_side, is_frequent, users, uses
-from isogloss.pipeline.counting.runs import frequent_runs, tokenized
+from isogloss.pipeline.counting.frequent import frequent_runs
 from isogloss.pipeline.spark.chunks import map_whole
 from isogloss.pipeline.stage import Job, Output, Stage
 from isogloss.workspace.schemas import ddl
@@ -20,17 +19,16 @@ SHOWN_EARLY = 10
 
 
 def build(job: Job, sentences: DataFrame) -> Output:
-    scoring, rows = job.settings.scoring, tokenized(sentences)
-    counted = by_side(frequent_runs(rows, scoring.min_count, scoring.max_runs, job.tables.saved), rows)
+    runs = frequent_runs(job, sentences)
     table = map_whole(
-        counted.where(is_frequent(scoring, uses(), users())),
+        runs,
         ddl(TABLE),
         partial(_annotated, language_of(job.settings.language)),
     )
     table = job.tables.saved(table)
-    runs, backed = table.agg(F.count("*"), F.count_if(F.col("q_value") < SIGNIFICANCE)).collect()[0]
-    metrics = {"frequent runs": runs, f"runs with q under {SIGNIFICANCE}": backed}
-    summary = f"{runs:,} frequent runs of words; the sides' authors differ in {backed:,}."
+    listed, backed = table.agg(F.count("*"), F.count_if(F.col("q_value") < SIGNIFICANCE)).collect()[0]
+    metrics = {"frequent runs": listed, f"runs with q under {SIGNIFICANCE}": backed}
+    summary = f"{listed:,} frequent runs of words; the sides' authors differ in {backed:,}."
     return Output({TABLE: table}, metrics, summary=summary + _first_list(job, table))
 
 
@@ -55,5 +53,5 @@ STAGE = Stage(
     writes=(TABLE,),
     settings=("language", "scoring.min_count", "scoring.min_authors", "scoring.max_runs"),
     build=build,
-    revision=2,
+    revision=3,
 )

@@ -9,7 +9,7 @@ from isogloss.pipeline.controls import MATCHED_METRIC, matched
 from isogloss.pipeline.counting.evidence import uses, z_score
 from isogloss.pipeline.counting.runs import Thinning, occurrences
 from isogloss.pipeline.spark.draws import first_at_random, uniform
-from isogloss.pipeline.stage import Job, counts_by
+from isogloss.pipeline.stage import Job, side_sizes
 
 # The rest are drawn at random, and hold all the validation and test sentences.
 MOST_FOR_CANDIDATES = 0.6
@@ -22,8 +22,8 @@ RANDOM_METRIC = "share of sentences drawn at random"
 
 
 def is_bounded(job: Job) -> bool:
-    metrics, most = job.tables.origin("sentences").metrics, job.settings.filter.max_sentences
-    return most is not None and sum(metrics.get(f"{side} sentences", 0) for side in SIDES) > most
+    most = job.settings.filter.max_sentences
+    return most is not None and sum(side_sizes(job).values()) > most
 
 
 def chosen(job: Job, sentences: DataFrame) -> tuple[DataFrame, float]:
@@ -32,7 +32,7 @@ def chosen(job: Job, sentences: DataFrame) -> tuple[DataFrame, float]:
     if not (most and is_bounded(job)):
         return sentences, 1
     ids = job.tables.saved(_for_candidates(job, matched(sentences), round(MOST_FOR_CANDIDATES * most)))
-    left, sizes = most - ids.count(), counts_by(sentences, "side")
+    left, sizes = most - ids.count(), side_sizes(job)
     smaller, larger = sorted(SIDES, key=sizes.__getitem__)
     few = max(round(left * sizes[smaller] / sum(sizes.values())), min(sizes[smaller], round(LEAST_OF_A_SIDE * left)))
     for side, count in ((smaller, few), (larger, left - few)):

@@ -12,7 +12,6 @@ from isogloss.cli.results import SAVED_QUERIES
 from isogloss.demo.phrasebook import FILLERS, PLANTED
 from isogloss.findings.evidence import q_values
 from isogloss.pipeline.counting.evidence import by_side
-from isogloss.pipeline.counting.runs import tokenized
 from isogloss.words import tokens_of
 from support import read_table, run_notebook, scores_of, set_options
 from tiny_models import tiny_bert
@@ -66,7 +65,7 @@ def test_with_sides_shuffled_among_authors_almost_nothing_is_significant(demo, s
     sentences, counts = read_table(demo, "sentences"), read_table(demo, "expression_counts")
     sides = sentences.groupby("author_id").side.first()
     shuffled = pd.Series(np.random.default_rng(0).permutation(sides), sides.index)
-    rows = tokenized(spark.createDataFrame(sentences.assign(side=sentences.author_id.map(shuffled))))
+    rows = spark.createDataFrame(sentences.assign(side=sentences.author_id.map(shuffled)))
     terms = by_side(spark.createDataFrame(counts[["expression"]]), rows).toPandas()
     assert len(terms) == len(counts)
     assert (q_values(terms) < 0.05).mean() < 0.01 < (counts.q_value < 0.05).mean()

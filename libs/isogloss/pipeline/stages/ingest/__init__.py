@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
 from isogloss.config.sections import SIDES, Settings
@@ -24,8 +24,8 @@ from isogloss.pipeline.erasure import tombstones
 from isogloss.pipeline.merging import DUPLICATE, FORGOTTEN, KEPT, NO_GROUP, OUTCOMES, REJECTED, is_gone
 from isogloss.pipeline.sources import CRAWL, HOLDERS, Source
 from isogloss.pipeline.spark.shipping import ship
-from isogloss.pipeline.stage import Job, Output, Stage
-from isogloss.pipeline.stages.ingest import scanning
+from isogloss.pipeline.stage import Job, Output, Stage, counts_by
+from isogloss.pipeline.stages.ingest import scanning, sparing
 from isogloss.pipeline.stages.ingest.scanning import of_kind
 from isogloss.pipeline.stages.ingest.summary import missing_authors, unused_labels, why_nothing_is_kept
 from isogloss.progress import log
@@ -35,8 +35,6 @@ from isogloss.workspace.storage import remove
 from isogloss.workspace.storage.addresses import locate
 
 TOLERATED_REJECTS = 3
-# Where a row came from changes nothing for the later stages.
-PROVENANCE = ("source", "line", "author_tag")
 
 
 def prepare(settings: Settings) -> list[Path]:
@@ -74,7 +72,9 @@ def build(job: Job) -> Output:
     rejects = earlier.unionByName(fresh)
     posts = _judged(job, reused + topped_up, found, members)
 
-    counts = _counts(job, reused, topped_up, posts, found, rejects)
+    tallies = posts.groupBy("source", "outcome", sparing.unchanged_in().alias("file"))
+    tallied = tallies.agg(F.count("*").alias("rows"), F.bit_xor(sparing.content("comments")).alias("sum")).collect()
+    counts = _counts(job, reused, topped_up, tallied, found, rejects)
     for source in job.inputs:
         if source not in held:
             _check_rejects(job, source, counts[source.name], rejects)
@@ -93,7 +93,12 @@ def build(job: Job) -> Output:
         else [why_nothing_is_kept(job, total)]
     )
     rows = [{"source": name, "rows_read": own.total(), **own} for name, own in counts.items()]
-    comments = posts.where(F.col("outcome") == KEPT).select(*columns("comments"))
+    checksum, unchanged = 0, Counter[str | None]()
+    for tally in (tally for tally in tallied if tally.outcome == KEPT):
+        checksum ^= tally.sum
+        unchanged[tally.file] += tally.rows
+    comments = sparing.beside_whole_files(job, posts.where(F.col("outcome") == KEPT), unchanged)
+    of_flairs = seen.select(sparing.content("flairs").alias("content")).distinct().agg(F.bit_xor("content"))
     return Output(
         {"inputs": rows, "rejects": rejects, "flairs": seen, "comments": comments},
         dict(metrics),
@@ -101,7 +106,7 @@ def build(job: Job) -> Output:
         sources=records,
         # No metric, since it depends on what earlier runs left.
         timings={"files read": len(job.inputs) - len(reused)},
-        content=digest(_checksum(comments), _checksum(seen.drop(*PROVENANCE).distinct())),
+        content=digest(checksum, of_flairs.collect()[0][0]),
     )
 
 
@@ -136,7 +141,8 @@ def _newcomers(job: Job, members: DataFrame) -> DataFrame | None:
         or job.tables.origin("flairs").fingerprint != job.tables.origin("comments").fingerprint
     ):
         return None
-    return members.join(job.tables.read("flairs").where(F.col("resolved_to").isNotNull()), "author_id", "left_anti")
+    earlier = job.tables.read("flairs").where(F.col("resolved_to").isNotNull())
+    return job.tables.saved(members.join(earlier, "author_id", "left_anti"))
 
 
 def _is_stored_whole(source: Source) -> bool:
@@ -162,22 +168,30 @@ def _judged(job: Job, reused: list[Source], found: DataFrame, members: DataFrame
     )
     places = [subreddit_key(value) for side in SIDES for value in groups.side(side).values if groups.by == "subreddit"]
     crawled = crawled.withColumn("label", F.when(F.lower("subreddit").isin(places), F.col("subreddit")))
-    posts = with_markdown_known(_stored(job, "comments", reused)).withColumn("id", merging.given_id())
-    for more in (of_kind(found, Kept), crawled):
-        posts = posts.unionByName(more.select(*columns("comments")))
+    stored, crawled = sparing.marked_comments(job), crawled.select(*columns("comments"))
+    if job.tables.state("crawled"):
+        crawled = crawled.join(stored.where(F.col("source") == CRAWL).select("id", *sparing.MARKS), "id", "left")
+    posts = stored.where(F.col("source").isin([source.name for source in reused]))
+    posts = with_markdown_known(posts).withColumn("id", merging.given_id())
+    for more in (of_kind(found, Kept).select(*columns("comments")), crawled):
+        posts = posts.unionByName(more, allowMissingColumns=True)
 
     # Few posts have a copy or a notice. With those listed first, the text of the others is never shuffled.
-    repeated = job.tables.saved(merging.repeated_ids(posts))
-    deletions = posts.where(is_gone()).select("id", "created_at", "body").unionByName(scanning.indexed_deletions(job))
-    posts = merging.without_deleted_text(posts, job.tables.saved(deletions.join(posts, "id", "semi")))
+    indexed = scanning.indexed_deletions(job)
+    tangled = job.tables.saved(merging.tangled_ids(posts, indexed))
+    kinds = counts_by(tangled, "is_repeated")
+    deletions = posts.where(is_gone()).select("id", "created_at", "body").unionByName(indexed)
+    deletions = job.tables.saved(merging.among(deletions, tangled)) if kinds else indexed.limit(0)
+    posts = merging.without_deleted_text(posts, deletions)
     known = job.tables.saved(members.select("author_id").distinct()).withColumn("is_member", F.lit(True))
     is_wanted = F.col("is_member").isNotNull()
     is_wanted |= F.col("source").isin([source.name for source in job.inputs if not source.by_flair])
     is_wanted |= (F.col("source") == CRAWL) & F.col("label").isNotNull()
     posts = posts.join(known, "author_id", "left").withColumn("is_wanted", is_wanted)
     posts = _with_formerly_forgotten(job, tombstones.marked(job.tables, posts), of_kind(found, FormerPost))
-    has_copies = not repeated.isEmpty()
-    judged = merging.with_outcomes(posts, repeated if has_copies else None).select(*columns("comments"), "outcome")
+    has_copies = True in kinds
+    judged = merging.with_outcomes(posts, tangled.where("is_repeated") if has_copies else None)
+    judged = judged.select(*columns("comments"), *sparing.MARKS, "outcome")
     # Without copies or erasures it is hardly more than a reading of saved rows.
     return job.tables.saved(judged) if has_copies or job.tables.state("forgotten") else judged
 
@@ -197,15 +211,14 @@ def with_markdown_known(comments: DataFrame) -> DataFrame:
 
 
 def _counts(
-    job: Job, reused: list[Source], topped_up: list[Source], posts: DataFrame, found: DataFrame, rejects: DataFrame
+    job: Job, reused: list[Source], topped_up: list[Source], of_posts: list[Row], found: DataFrame, rejects: DataFrame
 ) -> dict[str, Counter[str]]:
     """For each source, how many of its records met each outcome."""
-    records = posts.select("source", "outcome", F.lit(1).alias("rows"))
-    records = records.union(of_kind(found, Dropped).select("source", F.lit(NO_GROUP), "rows"))
+    records = of_kind(found, Dropped).select("source", F.lit(NO_GROUP).alias("outcome"), "rows")
     records = records.union(rejects.select("file", F.lit(REJECTED), F.lit(1)))
     counts = {source.name: Counter(dict.fromkeys(OUTCOMES, 0)) for source in job.inputs}
-    for name, outcome, rows in records.groupBy("source", "outcome").sum("rows").collect():
-        counts.setdefault(name, Counter(dict.fromkeys(OUTCOMES, 0)))[outcome] += rows
+    for tally in of_posts + records.groupBy("source", "outcome").agg(F.sum("rows").alias("rows")).collect():
+        counts.setdefault(tally.source, Counter(dict.fromkeys(OUTCOMES, 0)))[tally.outcome] += tally.rows
     for source in reused + topped_up:
         own, earlier = counts[source.name], Counter(source.counts)
         if source in topped_up:
@@ -228,11 +241,6 @@ def _check_rejects(job: Job, source: Source, counts: Counter[str], rejects: Data
         raise UserError(
             f"{rejected:,} of the {rows:,} records in {source.name} are unreadable, mostly for '{reason}'. {mend}"
         )
-
-
-def _checksum(rows: DataFrame) -> int | None:
-    cells = F.to_json(F.struct(*rows.drop(*PROVENANCE).columns))
-    return rows.agg(F.bit_xor(F.xxhash64(cells))).collect()[0][0]
 
 
 STAGE = Stage(

@@ -16,7 +16,7 @@ from isogloss.corpus.readers.records import OnBytes
 from isogloss.corpus.selection import Extract, Kept, Selector
 from isogloss.corpus.tags import Members
 from isogloss.errors import UserError
-from isogloss.pipeline.sources import Source
+from isogloss.pipeline.sources import Source, bytes_of
 from isogloss.pipeline.spark.chunks import MAX_DEFAULT_PARTITIONS, Row
 from isogloss.pipeline.spark.meter import metered
 from isogloss.pipeline.spark.shards import shard_rows
@@ -61,11 +61,15 @@ def holding(job: Job, sources: Sequence[Source], authors: DataFrame) -> list[Sou
         return []
     members, workspace = _shared(job, authors), job.workspace
 
-    def may_hold(source: Source) -> bool:
-        tags = workspace.index(source.key, "tags")
+    def may_hold(place: int) -> bool:
+        tags = workspace.index(sources[place].key, "tags")
         return not tags.exists() or members().may_be_in(tags)
 
-    return job.spark.sparkContext.parallelize(sources, min(len(sources), partitions(job))).filter(may_hold).collect()
+    def find(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        return (batch.filter(list(map(may_hold, batch["id"].to_pylist()))) for batch in batches)
+
+    places = job.spark.range(len(sources), numPartitions=min(len(sources), partitions(job)))
+    return [sources[place] for (place,) in places.mapInArrow(find, "id bigint").collect()]
 
 
 def posts(
@@ -95,7 +99,7 @@ def of_kind(extracts: DataFrame, *kinds: type) -> DataFrame:
 
 def partitions(job: Job) -> int:
     """At least one for each core, however few the files are."""
-    by_size = min(_bytes_of(job.inputs) // INPUT_BYTES_PER_PARTITION, MAX_DEFAULT_PARTITIONS)
+    by_size = min(bytes_of(job.inputs) // INPUT_BYTES_PER_PARTITION, MAX_DEFAULT_PARTITIONS)
     return job.settings.runtime.partitions or max(job.spark.sparkContext.defaultParallelism, by_size)
 
 
@@ -118,7 +122,7 @@ def _scan(job: Job, title: str, sources: Sequence[Source], find: Find) -> DataFr
         return job.spark.createDataFrame(schema.empty_table())
     has_forgotten = job.tables.state("forgotten") is not None
     tasks = _packed(sources, partitions(job))
-    with metered(job.workspace, title, _bytes_of(sources), "MB", 10**6) as meter:
+    with metered(job.workspace, title, bytes_of(sources), "MB", 10**6) as meter:
 
         def report(task: int, in_earlier_files: int, in_this_file: int) -> None:
             meter.report(task, in_earlier_files + in_this_file)
@@ -155,7 +159,3 @@ def _packed(sources: Sequence[Source], count: int) -> list[list[Source]]:
 def _row(source: Source, extract: Extract) -> Row:
     fields = extract.post._asdict() | {"line": extract.line} if isinstance(extract, Kept) else extract._asdict()
     return fields | {"kind": type(extract).__name__, "source": source.name}
-
-
-def _bytes_of(sources: Sequence[Source]) -> int:
-    return sum(source.size or 0 for source in sources)

@@ -47,9 +47,9 @@ def build(
     if not classifier.found_difference(job):
         return Output(nothing, summary="Nothing to score: the classifier is at chance.")
     # Counts are of all sentences, and models read only those that were judged.
-    judged = subset.judged(job, sentences).join(filtered.select("sentence_id", "kept"), "sentence_id", "inner")
+    judged = sentences.join(filtered.select("sentence_id", "kept"), "sentence_id", "inner")
     judged = tokenized(job.tables.saved(judged))
-    sentences = tokenized(findings.in_setting(job, sentences, comments, authors))
+    sentences = findings.in_setting(job, sentences, comments, authors)
     sentences = job.tables.saved(sentences.select(*COUNTED_BY, "text", "token_count"))
     expressions, evidence = candidates.find(job, phrases, judged, sentences, counts)
     spans = candidates.spans(job, expressions, phrases, judged)

@@ -8,7 +8,8 @@ from pyspark.sql import functions as F
 from isogloss.attribution.budget import Span
 from isogloss.listing import SIGNIFICANCE
 from isogloss.pipeline.counting import evidence
-from isogloss.pipeline.counting.runs import LONGEST_COUNTED, occurrences, run_of, tokens
+from isogloss.pipeline.counting.runs import LONGEST_COUNTED, occurrences, run_of
+from isogloss.pipeline.spark.columns import tokens
 from isogloss.pipeline.stage import Job
 
 # Of its occurrences in parsed sentences. The parser errs, and "in the" is a phrase now and then.
@@ -25,7 +26,7 @@ class Candidates(NamedTuple):
 
 
 def find(job: Job, phrases: DataFrame, judged: DataFrame, sentences: DataFrame, counts: DataFrame) -> Candidates:
-    """Both sets of sentences are tokenized. Those that were `judged` tell whether they are `kept`."""
+    """The sentences that were `judged` are tokenized, and tell whether they are `kept`."""
     scoring, saved = job.settings.scoring, job.tables.saved
     spans = phrases.join(judged.select("sentence_id", "author_id", "kept"), "sentence_id", "inner")
     parsed = spans.groupBy("expression").agg(

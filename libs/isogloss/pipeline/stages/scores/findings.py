@@ -10,8 +10,8 @@ from isogloss.corpus.grouping import Grouping
 from isogloss.languages import language_of
 from isogloss.languages.language import Language
 from isogloss.pipeline.counting import usage
+from isogloss.pipeline.counting.apriori import counted_runs
 from isogloss.pipeline.counting.evidence import by_side, users
-from isogloss.pipeline.counting.runs import frequent_runs
 from isogloss.pipeline.spark.chunks import map_whole
 from isogloss.pipeline.stage import Job, counts_by, looked_up
 from isogloss.pipeline.training import subset
@@ -53,7 +53,7 @@ def _rare_words(job: Job, evidence: DataFrame, sentences: DataFrame) -> DataFram
     """Too rare to be listed, a word may still be what a side writes in place of a frequent one."""
     scoring = job.settings.scoring
     least = max(scoring.min_authors, AUTHORS_OF_A_COUNTERPART)
-    words = frequent_runs(sentences, least, scoring.max_runs, job.tables.saved, longest=1)
+    words = counted_runs(sentences, [least], scoring.max_runs, job.tables.saved).rows.select("expression")
     return by_side(job.tables.saved(words.join(evidence, "expression", "anti")), sentences).where(users() >= least)
 
 

@@ -1,31 +1,25 @@
 """Stage 3: clean sentences, each once, with no author dominating, split by author."""
 
 from collections import Counter
-from functools import partial
 
-import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from isogloss.config.sections import SIDES, Sentences, Settings
-from isogloss.corpus.cleaning import BOT, LINK_DROPPED, WHOLE_POST, Piece, not_in, split_post, wording_of
+from isogloss.config.sections import SIDES, Settings
+from isogloss.corpus.cleaning import LINK_DROPPED, WHOLE_POST, not_in
 from isogloss.errors import UserError
 from isogloss.pipeline.controls import MATCHED_METRIC, controlled, with_strata
-from isogloss.pipeline.spark.chunks import Work, map_batches
-from isogloss.pipeline.spark.cutoffs import cutoffs, is_within
-from isogloss.pipeline.spark.tables import arrow_schema
+from isogloss.pipeline.spark.draws import cutoffs, is_within
 from isogloss.pipeline.stage import Job, Output, Stage, looked_up
 from isogloss.pipeline.stages.ingest import with_markdown_known
+from isogloss.pipeline.stages.sentences.pieces import pieces_of
 from isogloss.results import CONTROL_METRIC
 
 MIN_SENTENCES = 200
 MIN_AUTHORS = 20
 # With fewer test authors a side, no result could stand out from chance.
 MIN_HELD_OUT_AUTHORS = 5
-OF_POST = "comment_id string, author_id string, side string, stratum bigint, known bigint"
-OF_PIECE = "place int, text string, dropped string, language string, wording bigint"
-CLEANING = Work("cleaning", "posts", key=("comment_id",), schema=f"{OF_POST}, {OF_PIECE}")
 # A reason for dropping or None, a language, the number of such pieces, and how many of them begin a post.
 Tally = tuple[str | None, str | None, int, int]
 # For each side, its numbers of sentences and of authors.
@@ -45,9 +39,7 @@ def build(job: Job, comments: DataFrame, authors: DataFrame) -> Output:
     """The text is written once and read once. Each choice reads a few narrow columns, and leaves a small table."""
     posts = with_strata(job, with_markdown_known(comments)).withColumnRenamed("id", "comment_id")
     posts = posts.join(authors.where(F.col("side").isNotNull()).select("author_id", "side"), "author_id", "inner")
-    posts = posts.select(*arrow_schema(OF_POST).names, "body", "is_bot", "is_markdown")
-    pieces = map_batches(job, posts, CLEANING, partial(_clean, job.settings.sentences, job.settings.language))
-    pieces = pieces.withColumn("sentence_id", F.concat_ws(":", "comment_id", "place"))
+    pieces = pieces_of(job, posts).withColumn("sentence_id", F.concat_ws(":", "comment_id", "place"))
     tallies = pieces.groupBy("side", "dropped", "language").agg(F.count("*"), F.count_if(F.col("place") == 0)).collect()
     distinct = _without_repeats(job, pieces.where(F.col("dropped").isNull()))
     people = _people(job, distinct)
@@ -100,22 +92,6 @@ def checked_drops(settings: Settings, side: str, tallies: list[Tally], unrepeate
     return dict(dropped)
 
 
-def _clean(limits: Sentences, language: str, posts: pa.RecordBatch) -> pa.RecordBatch:
-    found = [
-        [Piece(None, BOT)] if is_bot else split_post(body, limits.min_words, limits.max_words, is_markdown, language)
-        for body, is_bot, is_markdown in zip(
-            *posts.select(["body", "is_bot", "is_markdown"]).to_pydict().values(), strict=True
-        )
-    ]
-    places = [place for pieces in found for place in range(len(pieces))]
-    texts, reasons, languages = zip(*(piece for pieces in found for piece in pieces), strict=True)
-    wordings = [text and wording_of(text) for text in texts]
-    owners = posts.select(arrow_schema(OF_POST).names).take(np.repeat(np.arange(len(found)), list(map(len, found))))
-    return pa.record_batch(
-        [*owners.columns, places, texts, reasons, languages, wordings], arrow_schema(CLEANING.schema)
-    )
-
-
 def _without_repeats(job: Job, sentences: DataFrame) -> DataFrame:
     draw = job.shuffled("repeat", "sentence_id")
     copies = sentences.groupBy("wording").agg(F.min(draw).alias("chosen"), F.count("*").alias("copies"))
@@ -140,19 +116,21 @@ def _capped(job: Job, sentences: DataFrame, people: DataFrame, sizes: Sizes) -> 
     # Among few authors each has a large share, so twice the mean is always allowed.
     allowed = {side: max(rows * limits.max_author_share, 2 * rows / (n or 1)) for side, (rows, n) in sizes.items()}
     cap = looked_up("side", {side: int(min(most, limits.max_per_author)) for side, most in allowed.items()}, "bigint")
-    over = people.where(F.col("sentences") > cap).select("author_id", cap.alias("limit"))
+    people = people.withColumn("limit", cap)
+    over = people.where("sentences > limit").selectExpr("author_id", "limit", "sentences as size")
     if over.isEmpty():
         return sentences, people
-    theirs = sentences.join(over, "author_id", "semi")
-    cut = job.tables.saved(cutoffs(theirs, draw, ["author_id"], over).drop("limit"))
+    cut = job.tables.saved(cutoffs(sentences, draw, ["author_id"], over).drop("limit"))
     kept = sentences.join(cut, "author_id", "left").where(is_within(draw)).drop("cutoff")
-    return kept, people.join(over, "author_id", "anti").union(_people(job, kept.join(over, "author_id", "semi")))
+    return kept, people.withColumn("sentences", F.least("sentences", "limit"))
 
 
 def _splits(job: Job, people: DataFrame, sizes: Sizes) -> DataFrame:
     share, draw = job.settings.sentences.holdout_share, job.shuffled("split", "first_comment")
     held_out = {side: max(int(writers * share + 0.5), MIN_HELD_OUT_AUTHORS) for side, (_, writers) in sizes.items()}
-    limits = [{"side": side, "limit": times * held_out[side]} for side in SIDES for times in (1, 2)]
+    limits = [
+        {"side": side, "limit": times * held_out[side], "size": sizes[side][1]} for side in SIDES for times in (1, 2)
+    ]
     found = cutoffs(people, draw, ["side"], job.spark.createDataFrame(pa.Table.from_pylist(limits))).collect()
     cut = {(row.side, row.limit): row.cutoff for row in found}
     test, validation = ({side: cut.get((side, times * held_out[side])) for side in SIDES} for times in (1, 2))
@@ -167,5 +145,5 @@ STAGE = Stage(
     writes=("sentences",),
     settings=("sentences", "language", "seed", "input.max_drop_share", "groups.control"),
     build=build,
-    revision=3,
+    revision=4,
 )
