@@ -9,6 +9,7 @@ from isogloss.findings.pairs.candidates import can_stand_for
 from isogloss.findings.pairs.choice import choice
 from isogloss.findings.pairs.grammar import minimal_pairs
 from isogloss.findings.pairs.matching import PAIR, find_pairs
+from isogloss.findings.pairs.spellings import spelling_variants
 from isogloss.models.embedding import Embedder
 from support import CPU_FP32, ENGLISH, MINILM, counted_terms
 
@@ -50,6 +51,16 @@ def test_the_choice_is_tested_as_fisher_tests_it():
 def test_two_words_of_unlike_strata_that_follow_chance_are_no_choice():
     both = [with_leans({"a": own}, expected_share=own[0] / 100).reset_index() for own in [(90, 10), (20, 80)]]
     assert choice(*both).p_value[0] > 0.9
+
+
+def test_a_spelling_that_chance_gives_among_many_words_that_sound_alike_is_no_pair():
+    def found(authors):
+        return spelling_variants(with_leans(authors), lambda words: np.ones((len(words), 1)), ENGLISH).target.tolist()
+
+    weak, strong = {"whooo": (9, 2), "whoo": (2, 9)}, {"color": (40, 2), "colour": (2, 40)}
+    even = {f"b{first}{second}t": (20, 20) for first in "aeiou" for second in "aeiou"}
+    assert sorted(found(weak | strong)) == ["color", "whooo"]
+    assert found(weak | strong | even) == ["color"]
 
 
 def test_minimal_pairs_differ_in_agreement_or_in_a_small_word():

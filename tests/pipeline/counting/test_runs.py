@@ -42,7 +42,7 @@ def test_pruning_finds_the_runs_that_counting_all_of_them_does(job):
     counts = Counter(text[start:end].lower() for text in texts for start, end in every_run(text, 5))
     words = {run for run in counts if run[0].isalnum() and (run[-1].isalnum() or run.endswith("İ".lower()))}
     for most in (1000, 10):
-        rows, floors = counted_runs(sentences, [5] * 5, most, job.tables.saved)
+        rows, floors = counted_runs(sentences, [5] * 5, most, job.tables)
         wanted = {run: counts[run] for run in words if counts[run] >= floors[len(tokens_of(run)) - 1]}
         assert {row.expression: row["count"] for row in rows.collect()} == wanted
         assert (floors == [5] * 5) == (most == 1000)

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Postfix, Prefix
+from scipy.stats import false_discovery_control, norm
 
 from isogloss.languages.language import Language
 from isogloss.models.embedding import Embed
 
 # Two words that sound and mean alike need little more evidence. But two rare ones are typos.
 MIN_Z, COMMON_AUTHORS = 1.65, 10
+# Among all words that sound alike. It is lax, since meaning sifts them too, and binds only in a large vocabulary.
+LARGEST_Q_VALUE = 2 / 3
 # The cosine of the two words' embeddings.
 SIMILARITY = 0.7
 # How far apart the two leans must be, in log odds: alone, and where other words follow the same rule.
@@ -39,13 +42,14 @@ def _evident_pairs(terms: pd.DataFrame, language: Language) -> list[tuple[str, s
     figures = terms[["lean", "lean_error", "target_authors", "reference_authors"]]
     word, other = (figures.loc[pairs[column]].reset_index() for column in pairs)
     gap = (word.lean - other.lean) * np.sign(word.lean)
-    is_apart = (gap >= GAP) & (gap >= MIN_Z * np.hypot(word.lean_error, other.lean_error))
+    z_score = gap / np.hypot(word.lean_error, other.lean_error)
     authors = [own.target_authors + own.reference_authors for own in (word, other)]
+    is_tested, q_values = np.maximum(*authors) >= COMMON_AUTHORS, np.ones(len(pairs))
+    q_values[is_tested] = false_discovery_control(2 * norm.sf(z_score[is_tested].abs().to_numpy(float)))
+    is_apart = (gap >= GAP) & (z_score >= MIN_Z) & (q_values < LARGEST_Q_VALUE)
     # Or else it is a typo, of a few people or of the same side.
     is_theirs = (authors[1] >= MIN_AUTHORS) & (word.lean.abs() - gap < SLIGHT_LEAN)
-    return list(
-        pairs[is_apart & is_theirs & (np.maximum(*authors) >= COMMON_AUTHORS)].itertuples(index=False, name=None)
-    )
+    return list(pairs[is_apart & is_theirs].itertuples(index=False, name=None))
 
 
 def _pairs_by_rule(terms: pd.DataFrame, evident: Variants, language: Language) -> Iterator[tuple[str, str]]:

@@ -42,7 +42,7 @@ def frequent_runs(job: Job, sentences: DataFrame) -> DataFrame:
         runs, needed = found
     else:
         least = [min(own, scoring.min_count) if is_carried else scoring.min_count for own in LEAST_NOTED]
-        counted = counted_runs(sentences, least, SLACK * scoring.max_runs, job.tables.saved)
+        counted = counted_runs(sentences, least, SLACK * scoring.max_runs, job.tables)
         needed = _needed(scoring, counted)
         runs = by_side(counted.rows.where(F.col("count") >= of_length(needed)), sentences)
         if is_carried:
@@ -62,7 +62,7 @@ def _updated(job: Job, carryover: Carryover, sentences: DataFrame, size: int) ->
         return None
     added = saved(sentences.select("text", _key()).join(keys, "key", "semi"))
     before = Counted(scan(carryover.parts["bounds"], COUNTED), carryover.notes["floors"])
-    bounds = _merged(before, counted_runs(added, LEAST_NOTED, SLACK * scoring.max_runs, saved))
+    bounds = _merged(before, counted_runs(added, LEAST_NOTED, SLACK * scoring.max_runs, job.tables))
     # One use fewer than before, to see that as many as before are still needed.
     least = [max(own - 1, scoring.min_count) for own in carryover.notes["needed"]]
     if any(floor > own for floor, own in zip(bounds.floors, least, strict=True)):

@@ -99,9 +99,13 @@ class Tables:
 
     def saved(self, rows: DataFrame) -> DataFrame:
         """Computed now, and kept until the stage ends. Unlike a cache, it keeps later plans short."""
+        return self.scan([self.spilled(rows)], rows.schema)
+
+    def spilled(self, rows: DataFrame) -> Location:
+        """A folder of them, from which executors can read what the driver may not hold."""
         folder = self._workspace.scratch / f"saved-{uuid.uuid4().hex}"
         rows.write.parquet(str(folder))
-        return self.scan([folder], rows.schema)
+        return folder
 
     def frame(self, name: str, rows: Sequence[dict[str, Any]] = ()) -> DataFrame:
         """A few rows from the driver, in the shape of a table."""

@@ -1,7 +1,6 @@
 """Runs the reader over the input files on the executors, and spreads what it finds over the cores."""
 
 import heapq
-import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import islice
@@ -104,9 +103,7 @@ def partitions(job: Job) -> int:
 
 
 def _shared(job: Job, authors: DataFrame) -> Callable[[], Members]:
-    """The executors write the list and read it, since the driver may not hold it."""
-    folder = job.workspace.scratch / f"members-{uuid.uuid4().hex}"
-    authors.select("author_id", "author_tag").distinct().write.parquet(str(folder))
+    folder = job.tables.spilled(authors.select("author_id", "author_tag").distinct())
     return partial(_read_members, job.workspace.secret(), folder)
 
 

@@ -53,7 +53,7 @@ def _rare_words(job: Job, evidence: DataFrame, sentences: DataFrame) -> DataFram
     """Too rare to be listed, a word may still be what a side writes in place of a frequent one."""
     scoring = job.settings.scoring
     least = max(scoring.min_authors, AUTHORS_OF_A_COUNTERPART)
-    words = counted_runs(sentences, [least], scoring.max_runs, job.tables.saved).rows.select("expression")
+    words = counted_runs(sentences, [least], scoring.max_runs, job.tables).rows.select("expression")
     return by_side(job.tables.saved(words.join(evidence, "expression", "anti")), sentences).where(users() >= least)
 
 
