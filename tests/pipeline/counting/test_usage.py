@@ -4,11 +4,12 @@ from datetime import date, timedelta
 
 import pandas as pd
 import pytest
+from pyspark.sql import functions as F
 from scipy.stats import norm
 
 from isogloss.findings.evidence import is_topical, leans, p_values
 from isogloss.pipeline.counting import usage
-from isogloss.pipeline.counting.evidence import by_side
+from isogloss.pipeline.counting.evidence import by_group, by_side
 from support import with_token_count
 
 COLUMNS = "author_id string, side string, text string, country string, subreddit string, day date, stratum int"
@@ -128,3 +129,15 @@ def test_an_author_who_uses_a_word_in_many_strata_counts_once(spark):
         by_side(*counted(spark, ["word"], [(*row, None, None, None, at) for row in rows for at in range(6)]))
     )
     assert terms.target_effective["word"] == pytest.approx(3)
+
+
+def test_groups_in_one_pass_are_each_as_the_target_against_all_the_rest(spark):
+    rng, words, countries = random.Random(0), ["mum", "Mom", "the", "arvo"], ["GB", "CA", "AU", None]
+    texts = ((rng.randrange(60), " ".join(rng.choices(words, k=rng.randint(1, 6)))) for _ in range(300))
+    rows = [(f"{who}", None, text, countries[who % 4], None, None, rng.randrange(2)) for who, text in texts]
+    expressions, sentences = counted(spark, ["mum", "mom", "the arvo"], rows)
+    together = indexed(by_group(expressions, sentences, "country", ["GB", "CA"]), "group", "expression").sort_index()
+    side = F.when(F.col("country") == "CA", "target").otherwise("reference")
+    alone = indexed(by_side(expressions, sentences.withColumn("side", side))).sort_index()
+    pd.testing.assert_frame_equal(together.loc["CA"], alone)
+    assert together.target_count["GB", "mum"] == sum(row[2].split().count("mum") for row in rows if row[3] == "GB")

@@ -8,13 +8,13 @@ from pyspark.sql import functions as F
 
 from isogloss.languages import language_of
 from isogloss.languages.language import Language
-from isogloss.pipeline.counting.evidence import by_side
+from isogloss.pipeline.counting.evidence import by_group
 from isogloss.pipeline.spark.chunks import map_whole
 from isogloss.pipeline.stage import Job
 from isogloss.progress import log
 from isogloss.workspace.schemas import ddl
 
-# Each group costs a pass of counting.
+# Each group costs a tally of every occurrence.
 MIN_AUTHORS, MOST_GROUPS = 20, 20
 
 
@@ -28,11 +28,11 @@ def ranked(job: Job, terms: DataFrame, sentences: DataFrame) -> DataFrame:
     largest = sizes.where(F.col("authors") >= MIN_AUTHORS).orderBy(F.desc("authors"), "country").collect()
     if len(largest) > MOST_GROUPS:
         log.info("  expression_groups has the %s largest of the %s groups.", MOST_GROUPS, len(largest))
-    scored, tables = terms.where(F.col("score").isNotNull()), [job.tables.frame("expression_groups")]
-    for group, _ in largest[:MOST_GROUPS]:
-        side = F.when(F.col("country") == group, "target").otherwise("reference")
-        counts = by_side(scored, sentences.withColumn("side", side)).withColumn("group", F.lit(group))
-        tables.append(map_whole(counts, ddl("expression_groups"), partial(_ranked, language_of(job.settings.language))))
+    if not (groups := [group for group, _ in largest[:MOST_GROUPS]]):
+        return job.tables.frame("expression_groups")
+    counts = job.tables.saved(by_group(terms.where(F.col("score").isNotNull()), sentences, "country", groups))
+    rank = partial(_ranked, language_of(job.settings.language))
+    tables = (map_whole(counts.where(F.col("group") == group), ddl("expression_groups"), rank) for group in groups)
     return reduce(DataFrame.unionByName, tables)
 
 
