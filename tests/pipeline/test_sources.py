@@ -4,15 +4,26 @@ import json
 import random
 import re
 import shutil
+from unittest import mock
 
 import pandas as pd
 import pytest
+from deltalake import DeltaTable
 
 from isogloss.demo.phrasebook import FILLERS
+from isogloss.errors import UserError
 from isogloss.pipeline.counting import frequent
 from isogloss.pipeline.stages.ingest import scanning
 from isogloss.workspace import delta
-from support import BY_COUNTRY_COLUMN, everything_stored, read_metrics, read_table, set_options, write_ndjson
+from support import (
+    BY_COUNTRY_COLUMN,
+    everything_stored,
+    read_metrics,
+    read_table,
+    set_options,
+    tiny_corpus,
+    write_ndjson,
+)
 
 pytestmark = pytest.mark.usefixtures("spark")
 
@@ -92,6 +103,31 @@ def test_a_file_of_comments_stays_until_one_of_its_rows_changes(months, ingest, 
     ingest(write_ndjson(tmp_path / "RC_4.ndjson", [post(4, "[deleted]", "[deleted]")]))
     assert (first < files(), second & files()) == (True, set())
     assert texts(tmp_path / "out") == ["[deleted]", "ann in May"]
+
+
+@pytest.mark.slow
+def test_a_failed_run_leaves_no_text_and_upkeep_does_not_stop_its_retry(isogloss, tmp_path):
+    out, first = tmp_path / "out", tiny_corpus(tmp_path / "in.ndjson", marked=True)
+    more = write_ndjson(
+        tmp_path / "more.ndjson", [{"author": "zed", "country": "US", "body": "I saw a rare quokka there."}]
+    )
+
+    def run(*arguments):
+        return isogloss("run", *arguments, "--out", out, "--until", "sentences").code
+
+    assert run(first, *set_options(BY_COUNTRY_COLUMN)) == 0
+    with mock.patch("isogloss.pipeline.runner._commit", side_effect=UserError("full")):
+        assert run(more) == 2
+    assert "quokka" in everything_stored(out / ".isogloss-carryover")
+    assert (run(), "quokka" in everything_stored(out)) == (0, False)
+
+    with mock.patch("isogloss.pipeline.runner._commit", side_effect=UserError("full")):
+        assert run(more) == 2
+    files = delta.state_of(out / "tables/comments").files
+    DeltaTable(out / "tables/comments").optimize.z_order(["id"])
+    assert set(files).isdisjoint(delta.state_of(out / "tables/comments").files)
+    before = len(read_table(out, "comments"))
+    assert (run(more), len(read_table(out, "comments"))) == (0, before + 1)
 
 
 @pytest.mark.slow

@@ -178,12 +178,12 @@ def _commit(job: Job, covered: list[str], built: list[Pending]) -> None:
 def _spent(workspace: Workspace, covered: list[str], built: list[Pending]) -> list[Location]:
     """Unfinished work on later stages stays, unless it may rest on rows that never reach a table.
 
-    An erasure finds an author in what remains only through such rows.
+    An erasure finds an author in what remains only through such rows. The carryover may hold their text too.
     """
     others = [pending for pending in Pending.all_in(workspace) if pending not in built]
     if others and not any(pending.stage in covered for pending in others):
         return [pending.folder for pending in built]
-    return [workspace.pending]
+    return [workspace.pending, *[workspace.carryover] * bool(others)]
 
 
 def _metric_rows(origins: dict[str, Origin]) -> list[dict[str, Any]]:

@@ -89,6 +89,8 @@ def own_model_files(*names: str | None) -> list[Path]:
 
 def side_sizes(job: Job) -> dict[str, int]:
     """In sentences."""
+    if (state := job.tables.state("sentences")) and state.edited_version is not None:
+        return dict.fromkeys(SIDES, 0) | counts_by(job.tables.read("sentences"), "side")
     return {side: int(job.tables.origin("sentences").metrics.get(f"{side} sentences", 0)) for side in SIDES}
 
 

@@ -35,7 +35,8 @@ def update(job: Job, stage: Stage, files: list[Path], run_id: str, forced: bool)
         return None
     pending = Pending(job.workspace, stage.name, fingerprint)
     result = None if forced else pending.result()
-    if result and _has_model(job, stage, result.origin):
+    is_whole = result and all(job.tables.has_kept_files(name, pending.table(name)) for name in stage.writes)
+    if result and is_whole and _has_model(job, stage, result.origin):
         log.info("%s: done by an earlier run. %s", stage.name, result.summary)
     else:
         log.info("%s: running", stage.name)

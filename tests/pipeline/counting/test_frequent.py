@@ -62,11 +62,25 @@ def test_only_added_sentences_are_searched_and_a_new_run_is_found(counted):
 
 
 @pytest.mark.slow
-def test_a_corpus_is_counted_anew_once_it_has_shrunk_grown_much_or_used_up_the_slack(counted, monkeypatch):
+def test_a_corpus_is_counted_anew_once_it_has_shrunk_grown_much_or_used_up_the_slack(counted):
     texts = texts_of(0, 1500)
     counted(texts)
-    assert counted(texts[:1000]) == [0, 1000]
+    assert counted(texts[:1000]) == [1000]
     assert counted(texts[:1020]) == [20]
-    monkeypatch.setattr(frequent, "SLACK", 1)
     assert counted(texts) == [1500]
-    assert counted(texts + texts_of(1, 25)) == [25, 1525]
+    # So many different runs, each so often, that the bounds say nothing of the rarer ones.
+    texts += [" ".join(f"x{number}y{place}" for place in range(8)) for number in range(11)] * 30
+    assert counted(texts)[:2] == [330, 1830]
+
+
+@pytest.mark.slow
+def test_marks_take_no_room_from_expressions(job):
+    job = replace(job, settings=load_settings(overrides=["scoring.max_runs=3"]))
+    texts = [*[*"!?#$%&*+-"] * 9, *["hello"] * 9, *["rare"] * 5]
+    rows = [
+        {"author_id": f"{at}", "side": ["target", "reference"][at % 2], "text": text, "token_count": 1}
+        for at, text in enumerate(texts)
+    ]
+    assert sorted(
+        run.expression for run in frequent.frequent_runs(job, job.tables.frame("sentences", rows)).collect()
+    ) == ["hello", "rare"]

@@ -32,6 +32,9 @@ class Carryover:
         rows.write.parquet(str(folder))
         return data_files(folder)
 
+    def clear(self) -> None:
+        remove(self._folder)
+
     def keep(self, parts: Mapping[str, Sequence[Location]], **notes: Any) -> None:
         """All other files go."""
         names = {part: list(map(_name, files)) for part, files in parts.items()}

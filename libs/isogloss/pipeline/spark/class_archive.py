@@ -13,11 +13,9 @@ import pyspark
 from isogloss.config.loading import CONF, load_settings, read_yaml
 from isogloss.config.sections import Settings
 from isogloss.pipeline.spark.jars import find_java
-from isogloss.pipeline.spark.session import start_spark
+from isogloss.pipeline.spark.session import JAVA_OPTIONS, start_spark
 from isogloss.workspace.stamps import digest
 from isogloss.workspace.storage import written
-
-JAVA_OPTIONS = "spark.driver.extraJavaOptions"
 
 
 def archive_path() -> Path:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import signal
 import sys
 import threading
@@ -42,11 +43,11 @@ DEFAULTS = {
 # In local mode. From this size on, the JVM's optimising compiler saves more time than it takes.
 LARGE_INPUT_BYTES = 50 * 10**6
 # At its usual thresholds it would spend its time on the planner, and not on the loops over rows.
-FOR_LARGE_INPUT = {
-    "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:ReservedCodeCacheSize=256m "
-    "-XX:Tier4InvocationThreshold=200000 -XX:Tier4MinInvocationThreshold=50000 "
+OPTIMISING = (
+    "-XX:ReservedCodeCacheSize=256m -XX:Tier4InvocationThreshold=200000 -XX:Tier4MinInvocationThreshold=50000 "
     "-XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=400000"
-}
+)
+JAVA_OPTIONS = "spark.driver.extraJavaOptions"
 SQL_SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
@@ -87,7 +88,9 @@ def start_spark(settings: Settings, workspace: Workspace | None = None, input_by
         sized = {"spark.master": f"local[{cores}]", "spark.sql.shuffle.partitions": str(cores)}
         # Spark would leave this empty folder wherever it is started.
         sized["spark.sql.warehouse.dir"] = str(platformdirs.user_cache_path("isogloss") / "warehouse")
-        local = read_yaml(CONF / "spark-local.yaml") | (FOR_LARGE_INPUT if input_bytes >= LARGE_INPUT_BYTES else {})
+        local = read_yaml(CONF / "spark-local.yaml")
+        if input_bytes >= LARGE_INPUT_BYTES:
+            local[JAVA_OPTIONS] = OPTIMISING + " -XX:+UseParallelGC" * (not _names_a_collector(properties))
         properties = sized | local | properties
     elif workspace:
         properties[f"spark.executorEnv.{SHIPPED_MODELS}"] = str(workspace.pretrained)
@@ -103,6 +106,11 @@ def start_spark(settings: Settings, workspace: Workspace | None = None, input_by
         spark = _started(SparkSession.builder.config(map=properties))
     share_keys(spark, [workspace and workspace.root])
     return spark
+
+
+def _names_a_collector(properties: dict[str, Any]) -> bool:
+    """Java does not start with two."""
+    return any(re.search(r"-XX:\+Use\w+GC\b", str(value)) for value in [*os.environ.values(), *properties.values()])
 
 
 def guest_session(host: SparkSession) -> SparkSession:

@@ -130,17 +130,14 @@ class Tables:
                 pq.write_table(pa.Table.from_pylist(rows, arrow_schema(ddl(name))), stream)
         return folder
 
-    def _beside_kept(self, change: Change) -> Change:
-        """If its folder has only the rows that the table's kept files lack."""
-        if not (kept := set((text_of(change.folder / KEPT_FILE) or "").split())):
-            return change
-        present = {file.name for file in state.files} if (state := self.committed(change.table)) else set()
-        if not kept <= present:
-            raise UserError(f"{change.table} has changed since a run was cut short. Run with --redo ingest.")
-        return replace(change, append=True, dropped=sorted(present - kept))
+    def has_kept_files(self, name: str, folder: Location) -> bool:
+        """Whether rows that were written `Beside` some of a table's files can still join them."""
+        state, kept = self.committed(name), _kept_files(folder)
+        return not kept or bool(state and state.edited_version is None and kept <= {file.name for file in state.files})
 
     def stage(self, change: Change) -> None:
-        change = self._beside_kept(change)
+        if (kept := _kept_files(change.folder)) and (state := self.committed(change.table)):
+            change = replace(change, append=True, dropped=sorted({file.name for file in state.files} - kept))
         earlier = state.files if change.append and (state := self.committed(change.table)) else []
         dropped = set(change.dropped)
         files = [*(file for file in earlier if file.name not in dropped), *delta.data_files(change.folder)]
@@ -174,6 +171,10 @@ class Tables:
         differs = " or ".join(f"not old.{column} <=> new.{column}" for column in columns(name))
         self._committed.pop(name, None)
         merge.whenMatchedUpdateAll(differs).whenNotMatchedInsertAll().execute()
+
+
+def _kept_files(folder: Location) -> set[str]:
+    return set((text_of(folder / KEPT_FILE) or "").split())
 
 
 def _conformed(name: str, rows: DataFrame) -> DataFrame:

@@ -32,7 +32,9 @@ CLEANING = Work("cleaning", "posts", key=("comment_id",), schema=f"{OF_POST}, po
 def pieces_of(job: Job, posts: DataFrame) -> DataFrame:
     limits, language, given = job.settings.sentences, job.settings.language, arrow_schema(OF_POST).names
     posts = posts.select(*given, row_hash(*given, *OF_BODY).alias("post"), *OF_BODY)
-    key = digest(REVISION, limits.min_words, limits.max_words, language, *map(version, LIBRARIES))
+    # A user's edit may have doubled a post, and its copies could not be told apart later.
+    edits = [state.edited_version for name in ("comments", "authors") if (state := job.tables.state(name))]
+    key = digest(REVISION, limits.min_words, limits.max_words, language, edits, *map(version, LIBRARIES))
     carryover = Carryover(job, "sentences", key)
     if files := carryover.parts.get("pieces", []):
         cleaned = job.tables.scan(files, CLEANING.schema).where("place = 0").select("post", F.lit(True).alias("was"))
@@ -40,8 +42,9 @@ def pieces_of(job: Job, posts: DataFrame) -> DataFrame:
         changes = job.tables.saved(both.where("was is null or stays is null"))
         files = _without(job, carryover, files, changes.where("was").select("post"))
         posts = job.tables.saved(posts.join(changes.where("was is null"), "post", "semi"))
-    with mapped_batches(job, posts, CLEANING, partial(_clean, limits, language)) as pieces:
-        files = [*files, *carryover.write(pieces)]
+    if not (files and posts.isEmpty()):
+        with mapped_batches(job, posts, CLEANING, partial(_clean, limits, language)) as pieces:
+            files = [*files, *carryover.write(pieces)]
     carryover.keep({"pieces": files})
     return job.tables.scan(files, CLEANING.schema)
 
