@@ -10,6 +10,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from isogloss.config.sections import SIDES, Scoring
+from isogloss.listing import SIGNIFICANCE
 from isogloss.pipeline.counting.batches import BATCH_ROWS, Batches, map_people
 from isogloss.pipeline.counting.cells import Uses, uses_in_cells
 from isogloss.pipeline.counting.runs import listed
@@ -82,6 +83,11 @@ def z_score() -> Column:
     share, target = F.col("expected_share"), F.col("target_effective")
     both = target + F.col("reference_effective")
     return F.try_divide(target - both * share, F.sqrt(both * share * (1 - share)))
+
+
+def stands_out() -> Column:
+    """Whether the evidence backs a run beyond what its parts explain."""
+    return (F.col("q_value") < SIGNIFICANCE) & (F.col("core") == F.col("expression"))
 
 
 def is_frequent(scoring: Scoring, times: Column, authors: Column) -> Column:

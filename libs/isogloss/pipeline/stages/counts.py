@@ -10,6 +10,7 @@ from isogloss.config.sections import SIDES
 from isogloss.languages import language_of
 from isogloss.languages.language import Language
 from isogloss.listing import SIGNIFICANCE, top_expressions
+from isogloss.pipeline.counting.evidence import stands_out
 from isogloss.pipeline.counting.frequent import frequent_runs
 from isogloss.pipeline.spark.chunks import map_whole
 from isogloss.pipeline.stage import Job, Output, Stage
@@ -39,7 +40,7 @@ def _annotated(language: Language, counts: pd.DataFrame) -> pd.DataFrame:
 
 
 def _first_list(job: Job, table: DataFrame) -> str:
-    rows = table.where(f"q_value < {SIGNIFICANCE} and core = expression and kind != 'name'")
+    rows = table.where(stands_out()).where("kind != 'name'")
     ends = rows.orderBy("rank").limit(SHOWN_EARLY).union(rows.orderBy(F.desc("rank")).limit(SHOWN_EARLY))
     tops = top_expressions(ends.distinct().toArrow().to_pandas(), SHOWN_EARLY)
     lists = {job.settings.groups.side(side).name: tops[side].expression for side in SIDES}

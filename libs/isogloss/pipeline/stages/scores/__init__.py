@@ -10,6 +10,7 @@ from isogloss.config.sections import Settings
 from isogloss.listing import SIGNIFICANCE
 from isogloss.models.hub import entailment_label, model_folder, sampler_folder
 from isogloss.pipeline.counting import usage
+from isogloss.pipeline.counting.evidence import stands_out
 from isogloss.pipeline.counting.runs import tokenized
 from isogloss.pipeline.spark.shipping import ship
 from isogloss.pipeline.stage import Job, Output, Stage, own_model_files
@@ -82,10 +83,9 @@ def build(
         "expression_scores": findings.annotated(job, terms, listed),
     }
     backed = tables["expression_scores"].where(F.col("q_value") < SIGNIFICANCE)
-    stand_out = counts.where((F.col("q_value") < SIGNIFICANCE) & (F.col("core") == F.col("expression")))
     metrics |= {
         f"expressions with q under {SIGNIFICANCE}": backed.count(),
-        "backed runs with no score": stand_out.join(table, "expression", "anti").count(),
+        "backed runs with no score": counts.where(stands_out()).join(table, "expression", "anti").count(),
         "pairs": listed.count(),
         "words tested for senses": tested,
         "words split": sense_uses.select("expression").distinct().count(),

@@ -92,6 +92,5 @@ def _counted(job: Job, runs: DataFrame, parsed: DataFrame, parsed_sentences: Dat
     is_phrase = F.col("occurrences") >= CONSTITUENT_SHARE * F.col("count")
     if phrases.method == "ngrams":
         is_phrase = size <= phrases.max_ngram
-    stands_out = (F.col("q_value") < SIGNIFICANCE) & (F.col("core") == F.col("expression"))
-    chosen = runs.where((size == 1) | is_phrase | stands_out)
+    chosen = runs.where((size == 1) | is_phrase | evidence.stands_out())
     return chosen.withColumns({"occurrences": evidence.uses(), "authors": evidence.users()})
