@@ -21,7 +21,7 @@ VERSION_2 = {
     "authors": "author_id string, country string, side string, known_replies bigint, "
     "foreign_replies bigint, internationality double",
     "sentences": "sentence_id string, comment_id string, author_id string, side string, split string, text string, "
-    "stratum bigint, matched boolean",
+    "stratum bigint, matched boolean, token_count int",
     "expression_counts": "expression string, target_count bigint, reference_count bigint, target_authors bigint, "
     "reference_authors bigint, lean double, q_value double, log_odds_z double, rank bigint, kind string, core string, "
     "expected_share double, target_effective double, reference_effective double, "

@@ -2,6 +2,7 @@ import gzip
 import json
 import shutil
 
+import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable
 from pyspark.sql import functions as F
@@ -114,6 +115,7 @@ def test_one_dump_is_spread_over_the_cores_and_no_file_names_a_user(spark, tmp_p
     assert len(DeltaTable(f"{out}/tables/comments").file_uris()) == cores
     assert job.tables.read("comments").groupBy(F.spark_partition_id()).count().count() == cores
 
-    assert any((tmp_path / "scratch").glob("members*/*.parquet"))
+    # The list of members is among what is searched.
+    assert ["author_id", "author_tag"] in [pq.read_schema(file).names for file in tmp_path.glob("scratch/*/*.parquet")]
     stored = (everything_stored(out) + everything_stored(tmp_path / "scratch")).casefold()
     assert not [name for name in {row["author"] for row in rows} - {"[deleted]"} if name.casefold() in stored]
